@@ -20,6 +20,14 @@ WHOLE = {
     "isError": True,
     "_meta": {"example.com/own": 2},
 }
+POOR_TOOLS = [
+    {"name": "no_schema"},
+    {"name": "no_type", "inputSchema": {"properties": {"a": {"type": "string"}, "b": "string"}, "required": True}},
+    {"name": "odd_parts", "inputSchema": [], "outputSchema": {"type": "array"}, "description": 7, "title": "kept"},
+    {"inputSchema": {"type": "object"}},
+    None,
+    {"name": "sound", **DETAILS},
+]
 
 
 def send(**message):
@@ -49,6 +57,19 @@ def answer(mode, method, params):
         return {"result": {"protocolVersion": "2025-06-18", **about}}
     if method == "tools/list" and mode == "endless":
         return {"result": {"tools": [], "nextCursor": "again"}}
+    if method == "tools/list" and mode == "poor":
+        return {"result": {"tools": POOR_TOOLS}}
+    if method == "tools/list" and mode.startswith("empty-cursor"):
+        first = {"result": {"tools": [{"name": "first", **DETAILS}], "nextCursor": ""}}
+        return (
+            first
+            if "cursor" not in params
+            else {
+                "empty-cursor": {"result": {"tools": [{"name": "second", **DETAILS}]}},
+                "empty-cursor-refused": {"error": {"code": -32602, "message": "bad cursor"}},
+                "empty-cursor-forever": {"result": {"tools": [], "nextCursor": ""}},
+            }.get(mode, first)
+        )
     if method == "tools/list":
         page = int(params.get("cursor", 0))
         more = {"nextCursor": str(page + 1)} if page + 1 < len(PAGES) else {}

@@ -9,14 +9,15 @@ from pathlib import Path
 import anyio
 
 SDK_SERVER = [sys.executable, str(Path(__file__).with_name("gateway_sdk_server.py"))]
+OAUTH_SERVER = [sys.executable, str(Path(__file__).with_name("gateway_oauth_server.py"))]
 PLAIN_SERVER = [sys.executable, str(Path(__file__).with_name("gateway_plain_server.py"))]
 
 
 class Listening:
     """The SDK server on a loopback port, which it keeps when it is started again."""
 
-    def __init__(self, transport):
-        self._transport = transport
+    def __init__(self, transport, program=SDK_SERVER):
+        self._transport, self._program = transport, program
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/{'sse' if transport == 'sse' else 'mcp'}"
         self._process = None
@@ -24,7 +25,7 @@ class Listening:
     def start(self):
         self._stop()
         fd = self._socket.fileno()
-        self._process = subprocess.Popen([*SDK_SERVER, self._transport, str(fd)], pass_fds=[fd])
+        self._process = subprocess.Popen([*self._program, self._transport, str(fd)], pass_fds=[fd])
 
     def _stop(self):
         if self._process:

@@ -67,6 +67,23 @@ async def test_pages_definitions_and_results_pass_through_whole():
         assert not changes
 
 
+def test_an_empty_cursor_is_a_cursor_unless_the_server_means_the_end_by_it():
+    modes = ["empty-cursor", "empty-cursor-refused", "empty-cursor-forever", "empty-cursor-restarts"]
+    states = survey({mode: Server("s", "stdio", [*PLAIN_SERVER, mode]) for mode in modes})
+    assert [[tool.name for tool in state.tools] for state in states] == [["s:first", "s:second"], *[["s:first"]] * 3]
+
+
+async def test_a_poor_definition_costs_only_its_poor_parts():
+    async with opened(Server("s", "stdio", [*PLAIN_SERVER, "poor"])) as (gateway, _, _):
+        assert [as_sent(tool.definition) for tool in await gateway.tools()] == [
+            {"name": "s__no_schema", "inputSchema": {"type": "object"}},
+            {"name": "s__no_type", "inputSchema": {"type": "object", "properties": {"a": {"type": "string"}, "b": {}}}},
+            {"name": "s__odd_parts", "inputSchema": {"type": "object"}, "title": "kept"},
+            {"name": "s__sound", **DETAILS},
+        ]
+        assert (await call(gateway, "s__no_schema")).structured_content == WHOLE["structuredContent"]
+
+
 async def test_changes_to_a_list_and_to_the_config_are_announced():
     async with opened(PLAIN) as (gateway, config, changes):
         await gateway.tools()

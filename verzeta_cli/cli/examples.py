@@ -128,6 +128,8 @@ EXAMPLES: dict[str, list[Example]] = {
         ("vz mcp add notes --env 'TOKEN=${NOTES_TOKEN}' -- notes-server --stdio", ""),
         ("vz mcp add wiki --url https://example.com/mcp --header 'X-Key: ${WIKI_KEY}'", ""),
     ],
+    "mcp login": [("vz mcp login wiki", "")],
+    "mcp logout": [("vz mcp logout wiki", "")],
     "mcp ls": [("vz mcp ls", "")],
     "mcp rm": [("vz mcp rm notes", "")],
     "mcp serve": [("claude mcp add vz -- vz mcp serve --agent claude", "")],

@@ -1,5 +1,6 @@
 """`vz mcp`: serve vz's tools, and put other MCP servers behind the gate."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -7,8 +8,11 @@ import click
 from verzeta_cli.cli import mcp_serve
 from verzeta_cli.cli.output import Record, json_option, say, show_listing, warn
 from verzeta_cli.cli.verb_group import VerbGroup
+from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.config.tool_definitions import HTTP, SSE, STDIO, Server
 from verzeta_cli.config.tool_store import remove_server, save_server, servers
+from verzeta_cli.errors import VzError
+from verzeta_cli.text.terminal import visible
 
 if TYPE_CHECKING:
     from verzeta_cli.tools.gateway import ServerState
@@ -59,10 +63,35 @@ def add(
 def rm(names: tuple[str, ...]) -> None:
     """Remove servers."""
     for name in names:
+        server = servers().get(name)
         if remove_server(name):
             say(f"Removed server {name}.")
+            if server and server.url:
+                with suppress(VzError):  # an unset variable in its URL; the server is gone all the same
+                    _change_login(server, log_in=False)
         else:
             warn(f"there is no server {name}. `vz mcp ls` lists them.")
+
+
+@command.command()
+@click.argument("name")
+def login(name: str) -> None:
+    """Log in to a server that needs OAuth, in your browser."""
+    server = _server_with_url(name)
+    from verzeta_cli.tools.upstream_login import has_own_credentials
+
+    if has_own_credentials(server):
+        raise VzError(f"{name} has an Authorization header, which a login would replace. Add it again without one.")
+    _change_login(server, log_in=True)
+    say(f"Logged in to {name}. `vz mcp ls` tries it.")
+
+
+@command.command()
+@click.argument("name")
+def logout(name: str) -> None:
+    """Forget the login to a server, and ask the server to revoke it."""
+    was_logged_in = _change_login(_server_with_url(name), log_in=False)
+    say(f"Logged out of {name}." if was_logged_in else f"You were not logged in to {name}.")
 
 
 @command.command()
@@ -76,6 +105,29 @@ def ls(as_json: bool) -> None:
         records = [_record(known[state.name], state) for state in survey(known)]
     empty = "You have no MCP servers. Add one: vz mcp add NAME -- COMMAND"
     show_listing(records, ("name", "transport", "state", "tools", "target", "error"), as_json, when_empty=empty)
+
+
+def _server_with_url(name: str) -> Server:
+    refuse_if_guarded()
+    if (server := servers().get(name)) is None:
+        raise VzError(f"there is no server {name}. `vz mcp ls` lists them.")
+    if server.transport == STDIO:
+        raise VzError(f"{name} is a program, and has no login. It takes its credentials through --env.")
+    return server
+
+
+def _change_login(server: Server, *, log_in: bool) -> object:
+    import anyio
+    from mcp.client.oauth import OAuthError
+
+    from verzeta_cli.tools import upstream_login
+    from verzeta_cli.tools.upstream_transport import url_of, without_secrets
+
+    try:
+        return anyio.run(upstream_login.log_in if log_in else upstream_login.log_out, server, url_of(server))
+    except (OAuthError, ValueError) as error:
+        cause = visible(without_secrets(str(error), server))
+        raise VzError(f"cannot log {'in to' if log_in else 'out of'} {server.name}: {cause}") from None
 
 
 def _pairs(items: tuple[str, ...], separator: str, usage: str) -> dict[str, str]:

@@ -12,10 +12,10 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from verzeta_cli import __version__
 from verzeta_cli.config.tool_definitions import MAX_TIMEOUT, Server
 from verzeta_cli.errors import VzError
+from verzeta_cli.tools.upstream_listing import list_tools, mend_listing
 from verzeta_cli.tools.upstream_transport import describe, open_transport
 
 CALL_SECONDS: float = MAX_TIMEOUT
-MAX_PAGES, MAX_TOOLS = 100, 5000
 _RELIST_PAUSE, _RELISTEN_PAUSE = 0.2, 1.0
 _IDENTITY = types.Implementation(name="vz", version=__version__)
 
@@ -42,7 +42,7 @@ class Connection:
                 await self._serve()
             self._lose(f"it did not answer within {connect_seconds:g} s")
         except Exception as error:  # whatever a server does must cost only its own tools
-            self._lose(describe(error))
+            self._lose(describe(error, self._server))
         finally:
             self._lose("it was disconnected")
 
@@ -54,9 +54,9 @@ class Connection:
                 # Not Client.call_tool, which sends the call again after some answers.
                 return await self._client.session.call_tool(name, arguments)
             except (ConnectionClosedError, SessionNotFoundError) as error:
-                self._lose(describe(error))
+                self._lose(describe(error, self._server))
             except Exception as error:
-                raise VzError(describe(error)) from None
+                raise VzError(describe(error, self._server)) from None
             finally:
                 self._calls.discard(scope)
         self._lose(f"it did not answer within {CALL_SECONDS:g} s")
@@ -72,6 +72,7 @@ class Connection:
             open_transport(self._server, self._lose),
             client_info=_IDENTITY,
             message_handler=self._on_message,
+            middleware=[mend_listing],
             cache=None,
             validate_tool_results=False,
         )
@@ -79,7 +80,7 @@ class Connection:
             tasks.start_soon(self._listen, client)
             while True:
                 self._stale = anyio.Event()
-                tools = await _list_tools(client)
+                tools = await list_tools(client)
                 self._client, self._life.deadline = client, float("inf")
                 self._on_tools(tools)
                 await self._stale.wait()
@@ -103,18 +104,3 @@ class Connection:
                 return
             self._stale.set()
             await anyio.sleep(_RELISTEN_PAUSE)
-
-
-async def _list_tools(client: Client) -> list[types.Tool]:
-    if client.server_capabilities.tools is None:
-        return []
-    tools: dict[str, types.Tool] = {}
-    cursor = None
-    for _ in range(MAX_PAGES):
-        page = await client.list_tools(cursor=cursor)
-        tools |= {tool.name: tool for tool in page.tools}
-        if len(tools) > MAX_TOOLS:
-            raise VzError(f"it lists over {MAX_TOOLS} tools")
-        if not (cursor := page.next_cursor):
-            return list(tools.values())
-    raise VzError(f"its list of tools has over {MAX_PAGES} pages")

@@ -47,6 +47,8 @@ BY_VERB: dict[str, dict[str, Source]] = {
     "agent set": {"name": live.agents, "--tools": live.tool_list},
     "agent rm": {"names": live.whitelisted_agents},
     "mcp add": {"words": live.server_command},
+    "mcp login": {"name": live.servers},
+    "mcp logout": {"name": live.servers},
     "mcp rm": {"names": live.servers},
     "trust set": {"level": live.trust_levels},
     "rule add": {"words": live.rule_actions, "--path": live.files},

@@ -27,7 +27,7 @@ def _server(source: SourceFile, name: str, table: dict[str, Any]) -> Server:
     if table.get("enabled") is False or table.get("disabled"):
         raise BadValueError("it is switched off")
     if needs := next((key for key in ("oauth", "headersHelper", "cwd") if table.get(key)), None):
-        raise BadValueError(f"vz's gateway has no {needs}")
+        raise BadValueError(f"vz's gateway has no setting like its {needs}")
     program = table.get("command") or []
     words = [*(program if isinstance(program, list) else [program]), *source.value_at(table, "args", list)]
     command = [_in_full(_text(word), source.path) for word in words]
