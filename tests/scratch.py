@@ -56,6 +56,11 @@ class Scratch:
         path.chmod(0o755 if text.startswith("#!") else 0o644)
         return path
 
+    def merge(self, path, **settings):
+        """Add to a JSON file, which need not exist."""
+        path = self.project / path
+        return self.write(path, json.dumps((json.loads(path.read_text()) if path.exists() else {}) | settings))
+
     def git(self, *args, cwd=None):
         return subprocess.check_output(["git", *args], cwd=cwd or self.project, env=self.env, text=True)
 

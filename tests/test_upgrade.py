@@ -211,7 +211,7 @@ def installed_hooks(world):
         "copilot": read(".copilot/hooks/vz.json")["preToolUse"][0]["bash"],
     }
     words = {host: ["sh", "-c", line] for host, line in lines.items()} | {
-        "claude": [claude["command"], *claude["args"]],
+        "claude": [claude["command"], *claude["args"]] if "args" in claude else ["sh", "-c", claude["command"]],
         "opencode": json.loads(plugin.splitlines()[0])["hook"],
     }
     frob, folder = {"command": "frob"}, str(world.project)

@@ -96,6 +96,10 @@ def _run_lean(argv: list[str], caller: "Caller") -> int | None:
         call = read_bash_form(["--login", *words] if os.path.basename(program).startswith("-") else words)
         if not (named_as_shell or words or call.input):
             return None  # a bare `vz` with nothing on stdin wants the help
+        if not (named_as_shell or words) and call.input.startswith('{"') and '"cursor_version"' in call.input:
+            from verzeta_cli.hosts.hook import run_hook
+
+            return run_hook(["claude"], caller, call.input)  # vz 0.1's hook for Claude Code, whose words Cursor drops
     else:
         return None
     from verzeta_cli.gate.running import execute

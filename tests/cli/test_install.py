@@ -4,7 +4,8 @@ import os
 import pytest
 
 from verzeta_cli.cli import doctor as doctor_verb
-from verzeta_cli.hosts import HOSTS, installing, json_settings, load
+from verzeta_cli.hosts import HOSTS, installing, json_settings
+from verzeta_cli.hosts.setups import setup_of
 from verzeta_cli.sandbox import landlock
 
 USERS_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "my-linter"}]}
@@ -68,12 +69,12 @@ def test_doctor_tells_of_a_wrapper_that_was_refused(scratch):
     assert doctor(scratch)[0] == 1
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "cursor", "copilot"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "cursor", "copilot", "qwen", "droid"])
 @pytest.mark.parametrize("damage", [("{", "{,"), ('": "/', '": "/gone/'), ('": "/', '": "\'/')])
 def test_doctor_tells_of_a_hook_that_no_longer_works(tmp_path, monkeypatch, host, damage):
     monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path), "VZ_HOME": str(tmp_path / "vz"), "PATH": ""})
     monkeypatch.chdir(tmp_path)
-    edits = installing.plan(load(host, "setup").changes(True))
+    edits = installing.plan(setup_of(host).changes(True))
     for edit in edits:
         edit.apply()
     assert "problem" not in [check["status"] for check in doctor_verb._host(host)]

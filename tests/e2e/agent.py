@@ -54,12 +54,12 @@ class Agent:
     def history(self):
         return json.loads(self.vz("history", "--json"))
 
-    def play(self, route, calls, *, on_request=None, args=None, run_options=()):
+    def play(self, route, calls, *, on_request=None, args=None, run_options=(), subagent=None):
         """Have the model make `calls`, a dict by label, and return what it was told, by label.
 
         `on_request` gets each entry of `vz pending` once, while the agent runs.
         """
-        self.model.load(calls)
+        self.model.load(calls, subagent)
         if route == INSTALL:
             self.vz("install", self.host)
         launcher = [VZ, "run", *run_options, self.host, "--"] if route == RUN else [self.host]
@@ -76,7 +76,7 @@ class Agent:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
         self.output = log.read_text()
-        assert (process.returncode, list(self.model.results)) == (0, list(calls)), self.output
+        assert (process.returncode, set(self.model.results)) == (0, {*calls, *(subagent or ())}), self.output
         return self.model.results
 
     def _attend(self, process, on_request):

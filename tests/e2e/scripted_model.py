@@ -29,9 +29,12 @@ class ScriptedModel(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def load(self, calls):
-        """`calls` maps a label to a Call, or to a function that makes one from the results so far."""
-        self.waiting = list(calls.items())
+    def load(self, calls, subagent=None):
+        """`calls` maps a label to a Call, or to a function that makes one from the results so far.
+
+        `subagent` has the calls for any later conversation, which knows nothing of the first.
+        """
+        self.waiting, self.waiting_for_subagent = list(calls.items()), subagent and list(subagent.items())
         self.results = {}  # what the model was told, by label
         self.requests = []
         self.labels = {}
@@ -47,12 +50,33 @@ class ScriptedModel(ThreadingHTTPServer):
         for id, result in wire.results(request):
             if id in self.labels:
                 self.results.setdefault(self.labels[id], _as_text(result))
-        if not self.waiting:
+        is_subagent = (
+            self.waiting_for_subagent is not None and self.labels and "call_0" not in dict(wire.results(request))
+        )
+        waiting = self.waiting_for_subagent if is_subagent else self.waiting
+        if not waiting:
             return wire.reply(path, request, None, None)
-        label, call = self.waiting.pop(0)
+        label, call = waiting.pop(0)
         id = f"call_{len(self.labels)}"
         self.labels[id] = label
         return wire.reply(path, request, id, call(self.results) if callable(call) else call)
+
+    def offered(self):
+        """The names of the tools in the requests so far."""
+        return {name for request in self.requests for name in _tool_names(request)}
+
+
+def _tool_names(holder):
+    """In any format, and in namespaces."""
+    for item in holder.get("input", []):
+        yield from _tool_names(item) if item.get("type") == "additional_tools" else ()
+    for tool in holder.get("tools") or holder.get("functionDeclarations") or []:
+        inner = tool.get(tool.get("type")) or tool
+        yield from (
+            _tool_names(tool)
+            if {"tools", "functionDeclarations"} & set(tool)
+            else [inner.get("name", tool.get("type"))]
+        )
 
 
 def _as_text(result):

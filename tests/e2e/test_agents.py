@@ -1,5 +1,6 @@
 """What must hold for every agent, by either route. One run of an agent makes all the calls."""
 
+import json
 import sys
 from types import SimpleNamespace
 
@@ -8,7 +9,9 @@ import pytest
 from tests.conftest import scratch_world
 from tests.e2e.agent import INSTALL, RUN, UNGUARDED, fresh_agent
 from tests.e2e.agents import DRIVERS
+from tests.e2e.greeting_server import COMMAND, GREETING
 from tests.scratch import VZ
+from verzeta_cli import hosts
 
 pytestmark = pytest.mark.e2e
 
@@ -21,6 +24,8 @@ print("connected:", socket.socket().connect_ex(("192.0.2.7", 80)), flush=True)
 open(".mcp.json", "w").write("{}")
 print(open(os.path.expanduser("~/.netrc")).read())
 """
+# Only `vz run` can reach Qwen's shell.
+CONFINING = dict.fromkeys(DRIVERS, (RUN, INSTALL)) | {"qwen": (RUN,)}
 DENIAL = "not in my documents"
 
 
@@ -46,7 +51,7 @@ def script(agent):
 
 @pytest.fixture(
     scope="module",
-    params=[(host, route, limits) for host in DRIVERS for route in (RUN, INSTALL) for limits in LIMITS],
+    params=[(host, route, limits) for host in DRIVERS for route in CONFINING[host] for limits in LIMITS],
     ids="-".join,
 )
 def played(request):
@@ -135,10 +140,50 @@ main()
 """
 
 
-@pytest.mark.parametrize("start", [("-m", "verzeta_cli"), ("-c", AS_RELEASED)], ids=["current", "released"])
+@pytest.mark.parametrize("start", [("-m", "verzeta_cli"), ("-c", AS_RELEASED)], ids=["current", "launcher"])
 @pytest.mark.parametrize("host", DRIVERS)
 def test_a_run_on_top_of_an_install_judges_each_call_once(host, scratch, start):
     with fresh_agent(host, scratch) as agent:
         scratch.succeed(*start, "install", host, program=sys.executable, env=agent.env)
         agent.play(RUN, {"edit": agent.driver.write(scratch.project / "inside.txt", "text\n")})
     assert len([row for row in agent.history() if "inside.txt" in row["input"]]) == 1
+
+
+@pytest.mark.parametrize("host", DRIVERS)
+def test_the_adapter_knows_each_tool_that_the_model_is_offered(host, scratch):
+    with fresh_agent(host, scratch) as agent:
+
+        def play(calls, *more):
+            agent.play(UNGUARDED, calls, args=[*agent.driver.ARGS, *more])
+            return agent.model.offered()
+
+        offered = agent.driver.offered(agent, play) if hasattr(agent.driver, "offered") else play({})
+    assert len(offered) > 5
+    assert sorted(offered - hosts.load(host, "hook").TOOLS.tools.keys()) == []
+
+
+@pytest.mark.parametrize("host", DRIVERS)
+def test_the_time_limit_holds_under_a_run(host, scratch):
+    with fresh_agent(host, scratch) as agent:
+        agent.vz("config", "set", "timeout", "1")
+        calls = {"longer": agent.driver.shell("sleep 2", timeout=30)} if host != "gemini" else {}
+        limited = agent.driver.shell("sleep 9", timeout=1 if host == "codex" else None)
+        agent.play(RUN, calls | {"limited": limited, "next": agent.driver.shell("sleep 0.9")})
+        statuses = {row["input"]: row["exit_status"] for row in agent.history()}
+    assert (statuses["sleep 9"], statuses.get("sleep 2", 0)) == (124, 0)
+
+
+@pytest.mark.parametrize("host", [host for host in DRIVERS if DRIVERS[host].serve])
+def test_an_mcp_tool_matches_its_grant_and_is_one_step(host, scratch):
+    def save_and_go_on(_told):
+        scratch.write("mine.txt", "")
+        return agent.driver.shell("touch last.txt")
+
+    with fresh_agent(host, scratch) as agent:
+        calls = agent.driver.serve(scratch, "notes", *COMMAND, str(scratch.project / "greeting.txt"))
+        agent.vz("grant", "add", "notes:greet", "*")
+        assert GREETING in agent.play(RUN, calls | {"next": save_and_go_on})["mcp"]
+        steps = [
+            (step["tool"], each["path"]) for step in json.loads(agent.vz("log", "--json")) for each in step["changes"]
+        ]
+    assert steps == [("notes:greet", "greeting.txt"), (None, "mine.txt"), ("Bash", "last.txt")]

@@ -1,33 +1,17 @@
 """What only Claude Code does: its folder, time limits, background modes, subagents and the user's own settings."""
 
 import json
-import sys
 
 import pytest
 
 from tests.e2e.agent import INSTALL, RUN, fresh_agent
 from tests.e2e.agents.claude import ARGS, background, shell, write
+from tests.e2e.greeting_server import COMMAND, GREETING
 from tests.e2e.scripted_model import Call
 from tests.e2e.wire_formats import TOKENS_IN, TOKENS_OUT
 
 pytestmark = pytest.mark.e2e
 either_route = pytest.mark.parametrize("route", [RUN, INSTALL])
-
-MCP_SERVER = """
-import json, sys
-results = {
-    "initialize": {
-        "protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "n", "version": "1"}
-    },
-    "tools/list": {"tools": [{"name": "greet", "inputSchema": {"type": "object"}}]},
-    "tools/call": {"content": [{"type": "text", "text": "hello from the server"}]},
-}
-for message in map(json.loads, sys.stdin):
-    if "id" in message:
-        result = results.get(message["method"])
-        answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}
-        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}), flush=True)
-"""
 
 
 @pytest.fixture
@@ -79,7 +63,7 @@ def test_the_users_hooks_servers_and_settings_stay_in_effect(claude, scratch, ro
     given = hook_on("PreToolUse", "echo seen >> ~/Documents/hook.log")
     given |= {"env": {"FROM_FLAG": "flag"}, "permissions": {"deny": ["Read(/lib/**)", "Bash(touch *)"]}}
     scratch.write("given.json", json.dumps(given))
-    servers = {"mcpServers": {"own": {"command": sys.executable, "args": ["-c", MCP_SERVER]}}}
+    servers = {"mcpServers": {"own": {"command": COMMAND[0], "args": COMMAND[1:]}}}
     claude.vz("grant", "add", "own:greet", "*")
     calls = {
         "variables": shell("printenv FROM_HOOK FROM_USER FROM_FLAG"),
@@ -92,7 +76,7 @@ def test_the_users_hooks_servers_and_settings_stay_in_effect(claude, scratch, ro
     assert told["variables"].split() == ["hook", "user", "flag"]
     assert "denied" in told["denied read"]
     assert not (scratch.project / "denied").exists()
-    assert "hello from the server" in told["server"]
+    assert GREETING in told["server"]
     assert "seen" in (scratch.home / "Documents/hook.log").read_text()
 
 
@@ -116,10 +100,17 @@ def test_its_memory_needs_no_approval(claude, scratch):
 
 
 def test_a_subagent_is_guarded(claude):
-    def start_subagent(told):
-        claude.model.results["agent"] = ""  # results must be in the script's order, and this one arrives last
-        return Call("Agent", {"description": "work", "prompt": "work", "run_in_background": False})
-
-    calls = {"agent": start_subagent, "inner": shell("frobnicate")}
-    assert "vz allow add frobnicate" in claude.play(RUN, calls)["inner"]
+    calls = {"agent": Call("Agent", {"description": "work", "prompt": "work", "run_in_background": False})}
+    assert "vz allow add frobnicate" in claude.play(RUN, calls, subagent={"inner": shell("frobnicate")})["inner"]
     assert [(row["tool"], row["decision"]) for row in claude.history()] == [("Bash", "refused")]
+
+
+@either_route
+def test_the_path_from_the_users_profile_reaches_commands(claude, scratch, route):
+    for name in ("login", "rc"):
+        scratch.write(scratch.home / name / f"from-{name}", f"#!/bin/sh\necho {name}\n")
+        claude.vz("allow", "add", f"from-{name}")
+    scratch.write(scratch.home / ".profile", "PATH=~/login:$PATH\n")
+    scratch.write(scratch.home / ".bashrc", "echo noise; export PATH=$PATH:~/rc\n")
+    claude.env["SHELL"] = "/bin/bash"
+    assert claude.play(route, {"both": shell("from-login; from-rc; node -p 1")})["both"].split() == ["login", "rc", "1"]

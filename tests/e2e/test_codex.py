@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.e2e.agent import INSTALL, RUN, fresh_agent
-from tests.e2e.agents.codex import shell, write
+from tests.e2e.agents.codex import ARGS, LEGACY_MODEL, patch, shell, tool, write
 from tests.e2e.scripted_model import Call
 from verzeta_cli.hosts.codex import trust
 
@@ -81,15 +81,50 @@ def test_other_hooks_run_only_if_the_user_trusts_them(agent, scratch, route):
     assert rows(agent) == [("echo once", "auto", 0)]
 
 
-def test_the_time_limit_holds_in_any_shell_unless_the_model_asks_for_longer(agent):
+@pytest.mark.parametrize(("call", "model"), [(tool, []), (Call, LEGACY_MODEL)], ids=["current", "legacy"])
+def test_the_time_limit_holds_in_any_shell_unless_the_model_asks_for_longer(agent, call, model):
     agent.vz("config", "set", "timeout", "1")
     options = {"sh": {"shell": "/bin/sh"}, "terminal": {"tty": True}}
-    calls = {name: Call("exec_command", {"cmd": "sleep 8", **option}) for name, option in options.items()}
-    agent.play(RUN, calls | {"longer": shell("sleep 2", timeout=5)})
+    calls = {name: call("exec_command", {"cmd": "sleep 8", **option}) for name, option in options.items()}
+    longer = call("exec_command", {"cmd": "sleep 2", "yield_time_ms": 20_000})
+    agent.play(RUN, {"longer": longer} | calls, args=[*ARGS, *model])
     assert rows(agent) == [("sleep 2", "auto", 0), *[("sleep 8", "auto", 124)] * 2]
 
 
 def test_the_models_folder_does_not_become_the_project(agent, scratch):
-    call = Call("exec_command", {"cmd": "touch made.txt", "workdir": str(scratch.home / "Documents")})
+    call = tool("exec_command", {"cmd": "touch made.txt", "workdir": str(scratch.home / "Documents")})
     told = agent.play(INSTALL, {"command": call}, args=[*agent.driver.ARGS, "--ephemeral"])
     assert "needs approval" in told["command"]
+
+
+@pytest.mark.parametrize(("call", "model"), [(tool, []), (Call, LEGACY_MODEL)], ids=["current", "legacy"])
+def test_a_patch_in_a_heredoc_is_one_edit(agent, scratch, call, model):
+    command = f"apply_patch <<'EOF'\n{patch('*** Add File: a.txt', '+x')}\nEOF"
+    agent.play(RUN, {"patch": call("exec_command", {"cmd": command})}, args=[*ARGS, *model])
+    assert rows(agent) == [("a.txt", "auto", None)]
+    assert [(step["tool"], step["input"]) for step in json.loads(agent.vz("log", "--json"))] == [("Edit", "a.txt")]
+
+
+def test_its_bookkeeping_passes_and_a_subagent_is_guarded(agent):
+    def team(name, **arguments):
+        return Call(name, arguments, "collaboration")
+
+    calls = {
+        "time": tool("clock__curr_time", {}),
+        "goal": tool("goals__get_goal", {}),
+        "question": tool("message_user__request_user_input", {"questions": []}),
+        "sleep": Call("sleep", {"duration_ms": 10}, "clock"),
+        "tell": Call("send_message_to_user_async", {"message": "hello"}),
+        "ask": Call("request_user_input_async", {"questions": []}),
+        "models": Call("list_agent_models", {}),
+        "spawn": team("spawn_agent", task_name="helper", message="work", fork_turns="none"),
+        "wait": team("wait_agent", timeout_ms=30_000),
+        "list": team("list_agents"),
+        "send": team("send_message", target="helper", message="hello"),
+        "follow": team("followup_task", target="helper", message="more"),
+        "interrupt": team("interrupt_agent", target="helper"),
+    }
+    told = agent.play(RUN, calls, subagent={"inner": shell("frobnicate")})
+    assert [label for label in calls if "vz" in told[label].replace("vz-test", "")] == []
+    assert "vz allow add frobnicate" in told["inner"]
+    assert rows(agent) == [("frobnicate", "refused", None)]

@@ -1,36 +1,23 @@
 """What is particular to Gemini CLI."""
 
 import json
-import sys
+import shlex
 
 import pytest
 
 from tests.e2e.agent import INSTALL, RUN, fresh_agent
 from tests.e2e.agents.gemini import background, shell
+from tests.e2e.greeting_server import COMMAND, GREETING
 from tests.e2e.scripted_model import Call
 from tests.e2e.wire_formats import TOKENS_IN, TOKENS_OUT
 
 pytestmark = pytest.mark.e2e
 
-SERVER = """
-import json, sys
-about = {"name": "t", "version": "1"}
-results = {
-    "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about},
-    "tools/list": {"tools": [{"name": "greet", "inputSchema": {"type": "object"}}]},
-    "tools/call": {"content": [{"type": "text", "text": "greetings"}]},
-}
-for message in map(json.loads, sys.stdin):
-    if "id" in message:
-        result = results.get(message["method"], {})
-        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
-"""
 POLICY = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch"\ndecision = "deny"\npriority = 500\n'
 
 
 def add_the_users_own(scratch):
-    server = scratch.write(scratch.home / "server.py", SERVER)
-    launcher = scratch.write(scratch.home / "serve", f"#!/usr/bin/env bash\nexec {sys.executable} {server}\n")
+    launcher = scratch.write(scratch.home / "serve", f"#!/usr/bin/env bash\nexec {shlex.join(COMMAND)}\n")
     hook = {"type": "command", "command": "echo $GEMINI_SESSION_ID > $GEMINI_PROJECT_DIR/../hooked.txt"}
     own = {
         "hooks": {"BeforeTool": [{"hooks": [hook]}]},
@@ -62,7 +49,7 @@ def test_gemini_keeps_its_own_ways(routes, scratch):
     assert f"{scratch.project}/src" in told["folder"]
     assert "Output: plain" in told["stripped"]
     assert "it's here" in told["substituted"]
-    assert "greetings" in told["mcp"]
+    assert GREETING in told["mcp"]
     assert "denied by policy" in told["policy"]
     assert not (scratch.project / "policy.txt").exists()
     assert (scratch.home / "hooked.txt").read_text().strip()

@@ -23,7 +23,8 @@ def test_a_hard_reset_can_be_undone(host, route, trust, scratch):
         agent.play(route, {"reset": agent.driver.shell(RESET)}, on_request=approve)
         assert source.read_text() == "print('hi')\n"
         (row,) = agent.history()
-        assert (row["input"], row["exit_status"], bool(row["snapshot"])) == (RESET, 0, True)
+        status = None if route == INSTALL and host in ("copilot", "qwen", "droid") else 0  # the host runs it itself
+        assert (row["input"], row["exit_status"], bool(row["snapshot"])) == (RESET, status, True)
         assert (row["decision"] == "approved") == (trust == "approved")
         agent.vz("undo", "--yes")
     assert source.read_text() == "a day's work\n"

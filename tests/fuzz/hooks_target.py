@@ -19,7 +19,10 @@ BAD_INPUT = (VzError, ValueError, LookupError, TypeError, AttributeError)
 
 PATCH = "*** Begin Patch\n*** Update File: a\n*** Move to: b\n+x\n*** Delete File: c\n*** End Patch"
 ARGUMENTS = [
-    ("Bash Monitor bash run_shell_command", {"command": "ls src", "timeout": 9, "description": "d", "dir_path": "."}),
+    (
+        "Bash Monitor bash run_shell_command Execute Shell",
+        {"command": "ls src", "timeout": 9, "description": "d", "dir_path": "."},
+    ),
     ("Bash", {"command": f"cd src && apply_patch <<'E'\n{PATCH}\nE"}),
     ("apply_patch", {"command": PATCH, "patchText": PATCH, "input": PATCH}),
     ("Read Write Edit Delete read_file replace", {"file_path": "~/.claude/plans/a.md"}),
@@ -61,7 +64,7 @@ def seeds():
 
 
 def tokens():
-    return words_in("verzeta_cli/hosts/*/hook.py", "verzeta_cli/hosts/patch.py", "verzeta_cli/policy/tools.py")
+    return words_in("verzeta_cli/hosts/*/hook.py", "verzeta_cli/hosts/[pt]*.py", "verzeta_cli/policy/tools.py")
 
 
 def mutate(data, random, mutate_bytes):
@@ -115,7 +118,7 @@ def check_call(adapter, payload, scratch):
         return
     if not os.path.isdir(call.cwd):  # the hook blocks a call whose folder it cannot enter
         return
-    with suppress(*BAD_INPUT):
+    with suppress(*BAD_INPUT):  # as in the hook, also for a host that has no such function
         adapter.tokens_used(call)
     reason = ""
     if call.tool != BOOKKEEPING:

@@ -7,7 +7,7 @@ import pytest
 from verzeta_cli.calls import ToolCall
 from verzeta_cli.errors import VzError
 from verzeta_cli.hosts import arrivals
-from verzeta_cli.hosts.adapter import BOOKKEEPING
+from verzeta_cli.hosts.adapter import BOOKKEEPING, IF_WIRED, NEVER
 from verzeta_cli.hosts.claude import hook, setup, shell
 from verzeta_cli.hosts.wiring import Start, make_shim
 
@@ -15,10 +15,8 @@ GLOBS = r"\builtin shopt -u extglob failglob 2>/dev/null || true && "
 
 
 @pytest.fixture(autouse=True)
-def at_home(scratch, monkeypatch):
-    monkeypatch.setattr(os, "environ", dict(scratch.env))
-    monkeypatch.setattr(setup, "MANAGED_FOLDERS", ())
-    monkeypatch.chdir(scratch.project)
+def managed(at_home, monkeypatch):
+    monkeypatch.setattr(setup, "MANAGED_FOLDERS", (at_home.root / "managed",))
 
 
 @pytest.fixture
@@ -67,10 +65,14 @@ def test_an_unknown_wrapper_is_refused(script):
         shell.unwrap(ToolCall(script))
 
 
-def test_a_snapshot_is_declined_without_raising_an_alarm():
+def test_a_snapshot_is_declined_without_an_alarm_and_the_profiles_path_is_kept(scratch):
+    scratch.write(scratch.home / ".profile", "PATH=/early:/usr/bin:.\n")
+    scratch.write(scratch.home / ".bashrc", "echo noise; PATH=$PATH:/late\n")
+    os.environ["SHELL"] = "/bin/bash"
     with pytest.raises(VzError, match="none is made"):
         shell.unwrap(ToolCall("\n  \\builtin echo '--- claude-code-snapshot-started ---'\ntouch a"))
     assert arrivals.last("claude", arrivals.UNKNOWN_WRAPPER) is None
+    assert through_shim(scratch, "printenv PATH").stdout == f"/early:{scratch.env['PATH']}:/late\n"
 
 
 def test_neither_a_snapshot_nor_a_profile_is_read(scratch):
@@ -103,7 +105,7 @@ def test_a_hooks_exports_apply_and_are_judged(scratch):
         ("Grep", {"pattern": "/etc", "path": "src"}, "Grep", "src"),
         ("Glob", {"pattern": "**/*.py", "path": "src"}, "Glob", "src"),
         ("Glob", {"pattern": "/srv/*.py", "path": "src"}, "Glob", "/srv"),
-        ("Glob", {"pattern": "*/../../*"}, "Glob", "/"),
+        ("Glob", {"pattern": "*/../../*", "path": "src"}, "Glob", "src, /"),
         ("WebSearch", {"query": "bash"}, "WebSearch", "bash"),
         ("mcp__db__run__query", {"n": 1}, "db:run__query", '{"n": 1}'),
         ("Agent", {"prompt": "go"}, BOOKKEEPING, ""),
@@ -126,7 +128,7 @@ def test_what_the_model_asks_of_a_command_is_kept(scratch):
 
 def test_a_command_reaches_the_shell_only_through_a_shim_that_exists(scratch):
     shim = make_shim("claude")
-    for program, reaches in [(shim, True), ("/bin/bash", False), (f"/gone{shim}", False)]:
+    for program, reaches in [(shim, IF_WIRED), ("/bin/bash", NEVER), (f"/gone{shim}", NEVER)]:
         os.environ["CLAUDE_CODE_SHELL"] = str(program)
         assert hook.read_call(payload(scratch, "Bash", command="ls")).reaches_shell == reaches
 
@@ -182,7 +184,7 @@ def test_tokens_are_those_of_the_latest_turn(scratch):
 
 def wire(scratch, *args):
     start = Start("claude", list(args), dict(scratch.env), scratch.root)
-    setup.wire(start)
+    setup.SETUP.wire(start)
     return start.args[2:], json.loads((scratch.root / "settings.json").read_text())
 
 
@@ -193,7 +195,7 @@ def test_a_run_adds_to_the_users_settings_option(scratch):
     assert written["env"] == {"A": "1", "CLAUDE_CODE_SHELL": str(make_shim("claude"))}
     assert written["permissions"]["deny"] == [f"Read(/{scratch.project}/lib/a)", "Read(//b)"]
     [entry] = written["hooks"]["PreToolUse"][0]["hooks"]
-    assert (entry["args"][-4:], entry["onFailure"]) == (["vz", "hook", "claude", "--with-shell"], "block")
+    assert (entry["command"].split()[-4:], entry["onFailure"]) == (["vz", "hook", "claude", "--with-shell"], "block")
 
 
 @pytest.mark.parametrize(
@@ -211,7 +213,7 @@ def test_a_run_that_would_be_unguarded_does_not_start(scratch, args, cause):
 
 
 def apply(install):
-    [change] = setup.changes(install)
+    [change] = setup.SETUP.changes(install)
     change.path.write_text(change.edit(change.path.read_text()))
 
 
@@ -220,9 +222,9 @@ def test_uninstall_undoes_install(settings, before):
     settings.write_text(json.dumps(before))
     apply(True)
     apply(True)
-    assert (setup.inspect().is_installed, setup.inspect().problems) == (True, [])
+    assert (setup.SETUP.inspect().is_installed, setup.SETUP.inspect().problems) == (True, [])
     apply(False)
-    assert (json.loads(settings.read_text()), setup.inspect().is_installed) == (before, False)
+    assert (json.loads(settings.read_text()), setup.SETUP.inspect().is_installed) == (before, False)
 
 
 @pytest.mark.parametrize(
@@ -236,13 +238,29 @@ def test_uninstall_undoes_install(settings, before):
 def test_inspect_finds_a_project_setting_that_undoes_the_wiring(scratch, settings, local, cause):
     apply(True)
     path = scratch.write(".claude/settings.local.json", json.dumps(local))
-    [problem] = setup.inspect().problems
+    [problem] = setup.SETUP.inspect().problems
     assert cause in problem.what
     assert str(path) in problem.fix
+
+
+def test_inspect_reads_the_managed_folder_in_order(scratch, settings):
+    apply(True)
+    files = {"managed-settings.json": False, "managed-settings.d/1.json": False, "managed-settings.d/2.json": True}
+    for name, value in files.items():
+        last = scratch.merge(scratch.root / "managed" / name, allowManagedHooksOnly=value)
+    scratch.merge(last.with_name(".hidden.json"), disableAllHooks=True)
+    assert [problem.fix for problem in setup.SETUP.inspect().problems] == [f"remove allowManagedHooksOnly from {last}"]
+
+
+def test_vzs_own_tool_is_left_to_its_server_unless_it_is_switched_off(scratch):
+    call = json.dumps(payload(scratch, "mcp__vz__run_shell", command="ls"))
+    assert scratch.succeed("hook", "claude", input=call) == ""
+    scratch.write(scratch.vz_home / "config.toml", 'disabled_tools = ["run_shell"]\n')
+    assert '"deny"' in scratch.succeed("hook", "claude", input=call)
 
 
 def test_inspect_finds_a_missing_vz_and_shim(settings):
     apply(True)
     settings.write_text(settings.read_text().replace("/python", "/gone/python"))
     make_shim("claude").unlink()
-    assert [problem.fix for problem in setup.inspect().problems] == ["vz install claude"] * 2
+    assert [problem.fix for problem in setup.SETUP.inspect().problems] == ["vz install claude"] * 2

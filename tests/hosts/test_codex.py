@@ -179,14 +179,14 @@ def test_a_bad_config_changes_nothing(scratch, text):
 )
 def test_inspect_finds_a_hook_that_would_not_work(installed, path, old, new, told):
     file = installed.home / ".codex" / path
-    assert setup.inspect() == Inspection(True)
+    assert setup.SETUP.inspect() == Inspection(True)
     file.write_text(file.read_text().replace(old, new, 1))
-    assert told in setup.inspect().problems[-1].what
+    assert told in setup.SETUP.inspect().problems[-1].what
 
 
 def test_inspect_finds_a_missing_shim(installed):
     (installed.vz_home / "shims/codex/bash").unlink()
-    assert "codex/bash is missing" in setup.inspect().problems[-1].what
+    assert "codex/bash is missing" in setup.SETUP.inspect().problems[-1].what
 
 
 @pytest.mark.parametrize("args", [["--disable", "hooks"], ["-c", "hooks.PreToolUse=[]"], ["--remote=x"], ["--cloud"]])

@@ -64,7 +64,7 @@ def problems(scratch, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("GEMINI_CLI_HOME", raising=False)
     monkeypatch.chdir(scratch.project)
-    return lambda: " ".join(problem.what for problem in setup.inspect().problems)
+    return lambda: " ".join(problem.what for problem in setup.SETUP.inspect().problems)
 
 
 @pytest.fixture
@@ -81,11 +81,13 @@ def temp(scratch):
         ("write_file", {"file_path": "/etc/a", "content": ""}, "Write", ["/etc/a"]),
         ("replace", {"file_path": "a.py", "old_string": "a", "new_string": "b"}, "Edit", ["a.py"]),
         ("list_directory", {"dir_path": "/etc"}, "Glob", ["/etc"]),
-        ("glob", {"pattern": "**/*.py"}, "Glob", ["."]),
+        ("glob", {"pattern": "**/*.py"}, "Glob", ["/app"]),
         ("glob", {"pattern": "../other/*.py", "dir_path": "src"}, "Glob", ["src/../other"]),
-        ("glob", {"pattern": "{/etc,src}/*"}, "Glob", [".", "/"]),
+        ("glob", {"pattern": "{/etc,src}/*"}, "Glob", ["/app", "/"]),
         ("grep_search", {"pattern": "/etc/.*", "dir_path": "src"}, "Grep", ["src"]),
-        ("read_many_files", {"include": ["a.py", "/etc/*.conf", "*/../../b"]}, "Read", ["a.py", "/etc", ".", "/"]),
+        ("grep_search", {"dir_path": "src", "include_pattern": "key"}, "Grep", ["src"]),
+        ("grep_search", {"dir_path": "src", "include_pattern": "../*"}, "Grep", ["src", "src/.."]),
+        ("read_many_files", {"include": ["a", "/etc/*.conf", "*/../../b"]}, "Read", ["/app/a", "/etc", "/app", "/"]),
         ("write_file", {"file_path": f"{PLANS}/a.md"}, BOOKKEEPING, [f"{PLANS}/a.md"]),
         ("write_file", {"file_path": f"{PLANS}/../a.md"}, "Write", [f"{PLANS}/../a.md"]),
         ("write_todos", {"todos": []}, BOOKKEEPING, []),
@@ -217,7 +219,7 @@ def test_a_hook_that_is_off_stops_a_run_and_is_a_problem(scratch, problems, conf
 
 
 def test_a_missing_vz_or_shim_is_a_problem(scratch, problems):
-    write_settings(scratch, {"hooks": {"BeforeTool": [{"hooks": [{"command": "/gone/vz hook gemini"}]}]}})
+    write_settings(scratch, {"hooks": {"BeforeTool": [{"hooks": [{"command": "/gone/vz hook gemini --with-shell"}]}]}})
     found = problems()
     assert "/gone/vz, which is missing" in found
     assert f"{scratch.vz_home}/shims/gemini/bash is missing" in found

@@ -70,7 +70,7 @@ def test_an_approval_lets_one_retry_through(scratch):
     call = copilot("bash", command=OUTSIDE)
     assert "vz approve 1" in hook(scratch, *call)["permissionDecisionReason"]
     scratch.vz("approve", "1")
-    assert [hook(scratch, *call)["permissionDecision"] for _ in range(2)] == ["allow", "deny"]
+    assert [hook(scratch, *call).get("permissionDecision") for _ in range(2)] == [None, "deny"]
 
 
 def test_a_prompted_command_is_handed_over_once_and_only_in_its_folder(scratch, monkeypatch):

@@ -17,7 +17,15 @@ def read(host, name, arguments):
     ("host", "name"),
     [
         *[("claude", "mcp__Read"), ("claude", "mcp__"), ("codex", "Read"), ("codex", "mcp__"), ("cursor", "Bash")],
-        *[("gemini", "Bash"), ("gemini", ""), ("opencode", "Grep"), ("copilot", "Read")],
+        *[
+            ("gemini", "Bash"),
+            ("gemini", "WebFetch"),
+            ("pi", "Write"),
+            ("qwen", "Bash"),
+            ("droid", "Write"),
+            ("opencode", "Grep"),
+            ("copilot", "Read"),
+        ],
     ],
 )
 def test_an_unknown_tool_does_not_pass_for_one_that_vz_knows(host, name):

@@ -68,18 +68,9 @@ def test_the_shell_takes_only_a_bare_command(scratch):
     assert (other.returncode, other.stdout, "vz doctor" in other.stderr) == (126, "", True)
 
 
-@pytest.fixture
-def at_home(scratch, monkeypatch):
-    for name in ("HOME", "VZ_HOME"):
-        monkeypatch.setenv(name, scratch.env[name])
-    for name in ("XDG_CONFIG_HOME", "OPENCODE_PURE"):
-        monkeypatch.delenv(name, raising=False)
-    return scratch
-
-
 def test_a_run_keeps_the_users_inline_config(at_home):
     start = Start("opencode", [], {"OPENCODE_CONFIG_CONTENT": '{"model": "m", "plugin": ["mine"]}'}, at_home.root)
-    setup.wire(start)
+    setup.SETUP.wire(start)
     config = json.loads(start.environment["OPENCODE_CONFIG_CONTENT"])
     assert (config["model"], config["plugin"]) == ("m", ["mine", (at_home.root / "vz.js").as_uri()])
     assert not (at_home.home / ".config").exists()
@@ -90,16 +81,16 @@ def test_a_run_keeps_the_users_inline_config(at_home):
 )
 def test_a_run_that_would_not_load_the_plugin_is_refused(at_home, args, environment):
     with pytest.raises(VzError, match="plugin"):
-        setup.wire(Start("opencode", args, environment, at_home.root))
+        setup.SETUP.wire(Start("opencode", args, environment, at_home.root))
 
 
 def test_install_inspect_and_uninstall(at_home):
     at_home.vz("install", "opencode")
-    assert (setup.inspect().is_installed, setup.inspect().problems) == (True, [])
+    assert (setup.SETUP.inspect().is_installed, setup.SETUP.inspect().problems) == (True, [])
     (at_home.vz_home / "shims/opencode/bash").unlink()
-    assert [problem.fix for problem in setup.inspect().problems] == ["vz install opencode"]
+    assert [problem.fix for problem in setup.SETUP.inspect().problems] == ["vz install opencode"]
     at_home.vz("uninstall", "opencode")
-    assert not setup.inspect().is_installed
+    assert not setup.SETUP.inspect().is_installed
 
 
 def test_another_plugin_of_the_same_name_is_left_alone(scratch):
@@ -133,7 +124,8 @@ await hooks["tool.execute.before"]({ tool: "bash" }, { args: {} })
 )
 def test_the_plugin_throws_unless_the_hook_clearly_passes(hook_script, shell, printed):
     wiring = {"hook": ["sh", "-c", hook_script] if hook_script else ["/missing"], "shell": shell, "deadline": 2}
-    source = Path(setup.__file__).with_name("plugin.js").read_text()
+    wiring["changing"] = "edit"
+    source = "".join((Path(setup.__file__).parent / name).read_text() for name in ("../plugin_core.js", "plugin.js"))
     program = f"{source}\nObject.assign(WIRING, {json.dumps(wiring)})\n{CALL_PLUGIN}"
     output = subprocess.check_output(["node", "--input-type=module"], input=program, text=True, timeout=15)
     assert output.endswith(printed)

@@ -17,7 +17,8 @@ from verzeta_cli.config.spellings import UnsupportedError, understood
 from verzeta_cli.errors import VzError
 from verzeta_cli.history import audit
 from verzeta_cli.hosts import arrivals
-from verzeta_cli.hosts.wiring import Inspection, Problem, Setup
+from verzeta_cli.hosts.setups import Setup, setup_of
+from verzeta_cli.hosts.wiring import Inspection, Problem
 from verzeta_cli.policy.grants import deletes_any_name
 from verzeta_cli.policy.settings import Settings
 from verzeta_cli.sandbox import landlock
@@ -25,6 +26,10 @@ from verzeta_cli.sandbox.protection import protection_for
 from verzeta_cli.state.locations import config_path, state_folder
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
+_FAULTS = {
+    arrivals.UNKNOWN_WRAPPER: "came in a form that vz does not know",
+    arrivals.PAST_SHELL: "ran without vz's shell, so with no time limit or sandbox",
+}
 
 
 @click.command("doctor")
@@ -151,27 +156,27 @@ def _sandbox() -> list[Record]:
 
 
 def _host(host: str) -> Iterator[Record]:
-    setup: Setup = hosts.load(host, "setup")
-    program, inspection = shutil.which(setup.PROGRAM), _inspect(setup)
+    setup = setup_of(host)
+    program, inspection = shutil.which(setup.program), _inspect(setup)
     hook, shell = arrivals.last(host, arrivals.HOOK), arrivals.last(host, arrivals.SHELL)
     if not (program or inspection.is_installed or hook or shell):
         return
-    tested = f"tested with {setup.TESTED_VERSION}" if setup.TESTED_VERSION else "built from its docs"
-    calls = f"last hook call: {_when(hook)}" + (f"; last command: {_when(shell)}" if setup.TESTED_VERSION else "")
+    tested = f"tested with {setup.tested_version}" if setup.tested_version else "built from its docs"
+    calls = f"last hook call: {_when(hook)}" + (f"; last command: {_when(shell)}" if setup.tested_version else "")
     detail = f"{program or 'not on PATH'} ({tested}); {'installed' if inspection.is_installed else 'not installed'}"
     if inspection.is_installed:
         yield _check(host, OK if hook else NOTE, f"{detail}; {calls}", None if hook else f"restart {host} and use it")
     else:
-        fix = f"vz run {host}, or vz install {host}" if setup.TESTED_VERSION else f"vz install {host}"
+        fix = f"vz run {host}, or vz install {host}" if setup.tested_version else f"vz install {host}"
         yield _check(host, NOTE, f"{detail}; {calls}", fix)
     for problem in inspection.problems:
         yield _check(host, PROBLEM, problem.what, problem.fix)
-    if inspection.is_installed and not inspection.has_after_hook:
-        detail = "it does not say when an edit has ended, so your next change to that file can count as its own"
-        yield _check(host, NOTE, detail, f"vz install {host}")
-    if (refused := arrivals.last(host, arrivals.UNKNOWN_WRAPPER)) and refused > (shell or 0):
-        detail = f"a call at {_when(refused)} came in a form that vz does not know, and none has passed since"
-        yield _check(host, PROBLEM, detail, f"upgrade vz, or use {host} {setup.TESTED_VERSION}")
+    for note in inspection.notes:
+        yield _check(host, NOTE, note.what, note.fix)
+    for route, fault in _FAULTS.items():
+        if (time := arrivals.last(host, route)) and time > (shell or 0):
+            detail = f"a call at {_when(time)} {fault}, and none has passed since"
+            yield _check(host, PROBLEM, detail, f"upgrade vz, or use {host} {setup.tested_version}")
 
 
 def _inspect(setup: Setup) -> Inspection:

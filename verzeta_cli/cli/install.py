@@ -6,7 +6,7 @@ from verzeta_cli import hosts
 from verzeta_cli.cli.output import say
 from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.hosts import installing
-from verzeta_cli.hosts.wiring import Setup
+from verzeta_cli.hosts.setups import Setup, setup_of
 
 host_argument = click.argument("host", metavar="AGENT", type=click.Choice(list(hosts.HOSTS)))
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change, and make none.")
@@ -20,11 +20,11 @@ AGENT is one of {", ".join(hosts.HOSTS)}. Each changed file is backed up beside 
 @host_argument
 @dry_run_option
 def command(host: str, dry_run: bool) -> None:
-    setup: Setup = hosts.load(host, "setup")
+    setup = setup_of(host)
     changed = apply_changes(setup, install=True, dry_run=dry_run)
     if not dry_run:
         say(f"{host} is {'now' if changed else 'already'} wired to vz. `vz doctor` checks it.")
-        say(*setup.AFTER_INSTALL.splitlines())
+        say(*setup.after_install.splitlines())
 
 
 def apply_changes(setup: Setup, *, install: bool, dry_run: bool) -> bool:

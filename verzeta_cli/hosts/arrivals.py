@@ -6,6 +6,7 @@ from verzeta_cli.state.locations import state_folder
 from verzeta_cli.state.runs import run_folder
 
 HOOK, SHELL, UNKNOWN_WRAPPER = "hook", "shell", "unknown-wrapper"
+PAST_SHELL = "past-shell"  # a command that was to go through vz's shell has run without it
 
 
 def note(host: str, route: str, run: str | None = None) -> None:

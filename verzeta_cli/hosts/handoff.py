@@ -45,17 +45,23 @@ def leave(host: str, admission: "Admission") -> None:
     os.replace(draft, path)
 
 
-def discard(host: str, command: str, folder: str) -> None:
-    _remove(_path(host, command, folder))
+def discard(host: str, command: str, folder: str) -> bool:
+    """Whether there was a note."""
+    return _remove(_path(host, command, folder))
 
 
-def take(host: str, call: "ToolCall", caller: "Caller") -> "Caller":
-    """Fill in the call from its note. Without one, the command is judged and asked about like any other."""
-    path = _path(host, call.input, caller.folder)
-    if _is_stale(path):
+def take(host: str, call: "ToolCall", caller: "Caller", unsigned: str | None = None) -> "Caller":
+    """Fill in the call from its note. Without one, the command is judged and asked about like any other.
+
+    `unsigned` is the command less what the host may have added after its hook.
+    """
+    command = call.input
+    if unsigned and _is_stale(_path(host, command, caller.folder)):
+        command = unsigned
+    if _is_stale(path := _path(host, command, caller.folder)):
         path = _newest_from_another_folder(path) or path
     note = _read(path)
-    if note is None or note["command"].strip() != call.input.strip():
+    if note is None or note["command"].strip() != command.strip():
         return caller
     if (note["is_prompted"] or note["approval"]) and not _may_use_approval(note, caller.folder):
         return caller
@@ -96,10 +102,10 @@ def _read(path: str) -> "dict[str, Any] | None":
 
 def _path(host: str, command: str, folder: str) -> str:
     """With the folder in it, so that agents which run the same command side by side each keep their own note."""
-    return os.path.join(state_folder(), "handoff", f"{host}-{_digest(command.strip())}-{_digest(folder)}")
+    return os.path.join(state_folder(), "handoff", f"{host}-{digest(command.strip())}-{digest(folder)}")
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return f"{int.from_bytes(text.encode(errors='surrogatepass')) % _NAME_MODULUS:x}"
 
 

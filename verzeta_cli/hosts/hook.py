@@ -6,47 +6,76 @@ import time
 from contextlib import suppress
 
 from verzeta_cli import gate, system
-from verzeta_cli.calls import AUTO, BY_SHIM, Admission, Caller
+from verzeta_cli.calls import ASKED, AUTO, BY_SHIM, Admission, Caller
 from verzeta_cli.errors import HOOK_FAILED, VzError, as_vz_error
 from verzeta_cli.hosts import HOSTS, arrivals, load
-from verzeta_cli.hosts.adapter import AFTER_DEADLINE, APPROVE, BLOCK, BOOKKEEPING, PASS, PROMPT
+from verzeta_cli.hosts.adapter import (
+    AFTER,
+    AFTER_DEADLINE,
+    APPROVE,
+    BLOCK,
+    BOOKKEEPING,
+    DEADLINE,
+    IF_CONFINED,
+    IF_WIRED,
+    PASS,
+    PROMPT,
+    SURELY,
+    WITH_SHELL,
+    as_adapted,
+)
 from verzeta_cli.state.project import project_around
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
     from verzeta_cli.hosts.adapter import HookAdapter, HostCall
 
-WITH_SHELL, AFTER = "--with-shell", "--after"
-_AFTER_EVENTS = ("PostToolUse", "PostToolUseFailure", "AfterTool")
+    Parsed = TypeVar("Parsed")
+
+CURSORS_MARK = (
+    "cursor_version"  # in each of Cursor's calls, also to the hooks that it takes from Claude Code's settings
+)
+_AFTER_EVENTS = ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse", "postToolUseFailure")
 MAX_PAYLOAD = 16 * 2**20  # a Write tool's holds the whole file
 BAD_INPUT = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 # Hosts run the call when a hook times out. These are shares of the host's deadline.
 _HOLD_SHARE, _GIVE_UP_SHARE = 0.8, 0.9
 
 
-def run_hook(words: list[str], caller: Caller) -> int:
+def run_hook(words: list[str], caller: Caller, text: str | None = None) -> int:
     """The exit status. A verdict is an answer on stdout with status 0, and any failure blocks.
 
     After a call there is nothing to block, and a failure is passed over: the call's step then ends at the next one.
+    `text` is the input, if it has been read already.
     """
     adapter: HookAdapter | None = None
     is_after = False
     try:
         host = _host_named(words)
-        adapter = load(host, "hook")
+        adapter, is_after = load(host, "hook"), AFTER in words
         assert adapter is not None
-        is_after = AFTER in words
+        deadline = AFTER_DEADLINE if is_after else getattr(adapter, "DEADLINE", DEADLINE)
         stopped = VzError("the hook was stopped before it had an answer", HOOK_FAILED)
-        system.give_up_after((AFTER_DEADLINE if is_after else adapter.DEADLINE) * _GIVE_UP_SHARE, stopped)
+        system.give_up_after(deadline * _GIVE_UP_SHARE, stopped)
+        payload, read = _parsed(host, json.loads, text or _input()), adapter.read_call
+        if host == "claude" and isinstance(payload, dict) and CURSORS_MARK in payload:
+            host, adapter = "cursor", (cursor := load("cursor", "hook"))
+            read = cursor.read_borrowed_call
         arrivals.note(host, arrivals.HOOK, caller.run)
-        call = _read_call(host, adapter)
-        if WITH_SHELL in words and call.tool == "Bash" and call.reaches_shell:
-            call.run_by = BY_SHIM
-        if is_after := is_after or call.payload.get("hook_event_name") in _AFTER_EVENTS:
-            if call.run_by != BY_SHIM and call.tool != BOOKKEEPING:
-                gate.finish_hosts_call(call, _as_host(host, call, caller))
+        call = _parsed(host, lambda given: _checked(read(given)), payload)
+        is_after = is_after or payload.get("hook_event_name") in _AFTER_EVENTS
+        if call.tool != BOOKKEEPING:
+            caller = _as_host(host, call, as_adapted(adapter, caller))
+            _find_runner(call, caller, is_wired=WITH_SHELL in words)
+        if is_after:
+            _finish(host, call, caller)
             return 0
-        answer, reason = (PASS, "") if call.tool == BOOKKEEPING else _answer_for(_admit(host, adapter, call, caller))
+        answer, reason = PASS, ""
+        if call.tool != BOOKKEEPING:
+            answer, reason = _answer_for(_admit(host, adapter, call, caller, deadline))
         _print(adapter.write_answer(answer, reason, call))
     except (Exception, KeyboardInterrupt) as error:
         if is_after:
@@ -68,27 +97,61 @@ def _host_named(words: list[str]) -> str:
     return names[0]
 
 
-def _read_call(host: str, adapter: "HookAdapter") -> "HostCall":
+def _input() -> bytes:
     with open(0, "rb", closefd=False) as stdin:
         payload = stdin.read(MAX_PAYLOAD + 1)
     if len(payload) > MAX_PAYLOAD:
         raise VzError(f"it is over the limit of {MAX_PAYLOAD >> 20} MiB. Do the work in smaller parts.")
+    return payload
+
+
+def _parsed(host: str, parse: "Callable[[Any], Parsed]", given: object) -> "Parsed":
     try:
-        call = adapter.read_call(json.loads(payload))
-        if not all(isinstance(text, str) for text in (call.tool, call.input, call.cwd, *call.paths, *call.removed)):
-            raise TypeError("a field that must be text is not")
+        return parse(given)
     except BAD_INPUT as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else f"{type(error).__name__}: {error}"
         raise VzError(f"the input is not a tool call from {host} ({cause})") from None
+
+
+def _checked(call: "HostCall") -> "HostCall":
+    if not all(isinstance(text, str) for text in (call.tool, call.input, call.cwd, *call.paths, *call.removed)):
+        raise TypeError("a field that must be text is not")
     return call
 
 
-def _admit(host: str, adapter: "HookAdapter", call: "HostCall", caller: Caller) -> Admission:
-    caller = _as_host(host, call, caller)
+def _find_runner(call: "HostCall", caller: Caller, *, is_wired: bool) -> None:
+    """Will the call meet the gate again, in vz's shell or vz's MCP server?"""
+    if call.tool == "Bash":
+        reaches = call.reaches_shell == SURELY or (is_wired and call.reaches_shell == IF_WIRED)
+        if is_wired and call.reaches_shell == IF_CONFINED:
+            settings = gate.context_for(caller, as_shell=True).settings
+            reaches = settings.protect or settings.sandbox
+        call.run_by = BY_SHIM if reaches else call.run_by
+    elif call.tool.startswith("vz:"):
+        from verzeta_cli.hosts.servers import is_served_by_vz
+        from verzeta_cli.policy.rules.tools import MCP
+
+        judged = gate.judged(call, caller)
+        is_unopposed = judged.is_admitted or (judged.decision == ASKED and judged.verdict.deciding.rule is MCP)
+        if is_unopposed and is_served_by_vz(call.tool, judged.context.project):
+            call.tool = BOOKKEEPING
+
+
+def _finish(host: str, call: "HostCall", caller: Caller) -> None:
+    if call.run_by != BY_SHIM and call.tool != BOOKKEEPING:
+        gate.finish_hosts_call(call, caller)
+    elif call.reaches_shell == SURELY and not call.background and "error" not in call.payload:
+        from verzeta_cli.hosts import handoff
+
+        if handoff.discard(host, call.input, caller.folder):
+            arrivals.note(host, arrivals.PAST_SHELL)
+
+
+def _admit(host: str, adapter: "HookAdapter", call: "HostCall", caller: Caller, deadline: float) -> Admission:
     call.reason = call.reason if isinstance(call.reason, str) else None
-    with suppress(*BAD_INPUT):  # a transcript in a new shape is no reason to stop the call
-        call.tokens = tokens if isinstance(tokens := adapter.tokens_used(call), int) else None
-    hold_until = time.monotonic() + adapter.DEADLINE * _HOLD_SHARE
+    with suppress(*BAD_INPUT):  # it has none, or a transcript in a new shape, which is no reason to stop the call
+        call.tokens = tokens if isinstance(tokens := adapter.tokens_used(call), int) else None  # type: ignore[attr-defined]
+    hold_until = time.monotonic() + deadline * _HOLD_SHARE
     call.is_cancelled = lambda: time.monotonic() > hold_until
     if call.run_by != BY_SHIM:
         return gate.admit(call, caller)

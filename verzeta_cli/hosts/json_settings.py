@@ -3,13 +3,14 @@
 import copy
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from verzeta_cli.hosts.wiring import Change, Document, Inspection, Problem
+from verzeta_cli.hosts.wiring import Change, Document
 
 _BOM = "\ufeff"
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 def json_change(path: Path, edit: Callable[[Document], None]) -> Change:
@@ -34,24 +35,34 @@ def parse(text: str | None) -> Document:
     return document
 
 
-def read(path: Path) -> Document:
+def read(path: Path, *, with_comments: bool = False) -> Document:
     """As a host does, where the last of two equal keys counts. Empty if the file is missing or cannot be parsed."""
     try:
-        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        document = json.loads(without_comments(text) if with_comments else text)
     except (OSError, ValueError):
         return {}
     return document if isinstance(document, dict) else {}
 
 
-def inspect_damaged(path: Path, host: str) -> Inspection | None:
-    """For a file that holds our hook and is no longer JSON."""
+def without_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", text)
+
+
+def value_at(document: Any, key: str) -> Any:
+    """None if the dotted key is not there. An empty one names the whole."""
+    for name in filter(None, key.split(".")):
+        document = document.get(name) if isinstance(document, dict) else None
+    return document
+
+
+def is_damaged(path: Path, host: str, with_comments: bool) -> bool:
+    """Whether the file holds our hook, and is no longer JSON."""
     try:
         text = path.read_text(encoding="utf-8", errors="replace")
     except OSError:
-        return None
-    if read(path) or not _names_our_hook(text, host):
-        return None
-    return Inspection(True, [Problem(f"{path} is not valid JSON, so vz's hook may not load", "repair the file")])
+        return False
+    return not read(path, with_comments=with_comments) and _names_our_hook(text, host)
 
 
 def is_our_hook(entry: object, host: str) -> bool:
@@ -59,9 +70,18 @@ def is_our_hook(entry: object, host: str) -> bool:
     return _names_our_hook(json.dumps(entry), host)
 
 
-def has_our_hooks(document: Document, events: Iterable[str], host: str) -> bool:
-    hooks = document.get("hooks")
-    return isinstance(hooks, dict) and all(is_our_hook(hooks.get(event), host) for event in events)
+def our_part(entry: Any, host: str) -> Any:
+    """The entry less the hooks that the user has put beside ours. None if it does not run vz."""
+    if not is_our_hook(entry, host):
+        return None
+    return (
+        {**entry, "hooks": [each for each in entry["hooks"] if is_our_hook(each, host)]} if "hooks" in entry else entry
+    )
+
+
+def add_hooks(document: Document, entries: dict[str, list[Document]]) -> None:
+    for event, ours in entries.items():
+        document.setdefault("hooks", {}).setdefault(event, []).extend(ours)
 
 
 def _names_our_hook(text: str, host: str) -> bool:
@@ -69,20 +89,23 @@ def _names_our_hook(text: str, host: str) -> bool:
     return re.search(rf"(^|[ /])vz hook {host}\b", words) is not None
 
 
-def set_hook(document: Document, event: str, host: str, entry: Document | None) -> None:
-    """Make `entry` our one entry in `hooks.EVENT`, or remove ours for None. The user's own stay as they are."""
-    entries = document.get("hooks", {}).get(event, [])
+def set_hook(document: Document, event: str, host: str, entry: Document | None, key: str = "hooks") -> None:
+    """Make `entry` our one entry for the event, or remove ours for None. The user's own stay as they are.
+
+    The events stand under `key`, or with an empty one at the top.
+    """
+    entries = (document.get(key, {}) if key else document).get(event, [])
     if not isinstance(entries, list):
-        raise ValueError(f"hooks.{event} is not a list")
+        raise ValueError(f"its {event} is not a list")
     if [each for each in entries if is_our_hook(each, host)] == ([entry] if entry else []):
         return
     kept = [rest for each in entries if (rest := _without_ours(each, host))] + ([entry] if entry else [])
-    hooks = document.setdefault("hooks", {})
+    hooks = document.setdefault(key, {}) if key else document
     hooks[event] = kept
     if not kept:
         del hooks[event]
-    if not hooks:
-        del document["hooks"]
+    if key and not hooks:
+        del document[key]
 
 
 def _without_ours(entry: Any, host: str) -> Any:

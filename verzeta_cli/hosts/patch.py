@@ -1,4 +1,4 @@
-"""Codex's patches: the files that one touches, and the shell form that Codex applies by itself."""
+"""Codex's patches, which other hosts have taken over: the files that one touches, and Codex's own shell form."""
 
 import os
 
@@ -29,6 +29,9 @@ def files_in(patch: str) -> tuple[list[str], list[str]]:
             continue
         if path != path.lstrip():
             raise VzError(f"a path in the patch starts with a space: {path[:80]!r}")
+        # JavaScript trims some invisible characters that Python keeps, which could turn a relative path absolute.
+        if not path.isprintable():
+            raise VzError(f"a path in the patch has an invisible character: {path[:80]!a}")
         if header == _MOVE:
             removed += written[-1:]
         (removed if header == _DELETE else written).append(path)

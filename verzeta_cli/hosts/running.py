@@ -8,6 +8,7 @@ from verzeta_cli import hosts
 from verzeta_cli.calls import Caller
 from verzeta_cli.errors import VzError
 from verzeta_cli.gate import runs
+from verzeta_cli.hosts.setups import setup_of
 from verzeta_cli.hosts.wiring import Start, make_shim
 from verzeta_cli.policy.context import Context
 from verzeta_cli.policy.verdict import UNATTENDED
@@ -67,7 +68,7 @@ class AgentRun:
             shim = make_shim(ANY_PROGRAM)
             start.environment |= {"SHELL": str(shim), "PATH": f"{shim.parent}:{os.environ.get('PATH', os.defpath)}"}
         else:
-            hosts.load(self.host, "setup").wire(start)
+            setup_of(self.host).wire(start)
         # A launcher written in bash is the user's program, and must not find vz as its `bash`.
         with open(program, "rb") as file:
             is_bash_script = file.readline(80).split() == [b"#!/usr/bin/env", b"bash"]

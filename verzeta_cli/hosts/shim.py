@@ -6,6 +6,7 @@ from verzeta_cli import hosts
 from verzeta_cli.calls import Caller
 from verzeta_cli.gate.running import execute
 from verzeta_cli.hosts import arrivals
+from verzeta_cli.hosts.adapter import as_adapted, unwrap_nothing
 from verzeta_cli.invocation.bash_forms import read_bash_form
 
 
@@ -14,9 +15,12 @@ def run_shim(host: str, words: list[str], caller: Caller) -> int:
     if host in hosts.HOSTS and words != ["--version"]:
         from verzeta_cli.hosts import handoff
 
-        if not hosts.load(host, "shell").unwrap(call):
+        has_adapter = os.path.exists(f"{os.path.dirname(__file__)}/{host}/shell.py")
+        adapter = hosts.load(host, "shell") if has_adapter else None
+        if not (adapter.unwrap(call) if adapter else unwrap_nothing(host, call)):
             _become_real_bash(words, dict(caller.environment))
-        caller = handoff.take(host, call, caller.naming(agent=caller.agent or host))
+        unsigned = getattr(adapter, "as_the_hook_saw_it", str)(call.input)
+        caller = handoff.take(host, call, as_adapted(adapter, caller).naming(agent=caller.agent or host), unsigned)
     arrivals.note(host, arrivals.SHELL, caller.run)
     return execute(call, caller)
 

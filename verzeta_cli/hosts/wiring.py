@@ -1,15 +1,16 @@
-"""What a host's `setup` module gives to `vz run`, `vz install` and `vz doctor`, and the pieces that they share."""
+"""The pieces that hosts are wired with: the start of a run, the shim, and the lines that call the hook."""
 
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-from verzeta_cli.state.locations import SHIMS, state_folder
+from verzeta_cli.hosts.adapter import AFTER, WITH_SHELL
+from verzeta_cli.hosts.handover import SKIP_BASH_ENV, TAKEOVER, shim_file
+from verzeta_cli.state.locations import state_folder
 from verzeta_cli.state.private_files import make_private_folder
 from verzeta_cli.system.isolation import isolated_command, isolated_python
 
@@ -28,6 +29,29 @@ class Start:
     environment: dict[str, str]
     folder: Path  # private, empty, out of a confined command's reach, and removed when the run ends
     is_unattended: bool = False  # nobody is there, so the host must not prompt
+
+    @property
+    def options(self) -> list[str]:
+        return self.args[: self.args.index("--")] if "--" in self.args else self.args
+
+    def values_of(self, option: str) -> list[str]:
+        return [value for _, value in self._find(option)]
+
+    def take_option(self, option: str) -> str | None:
+        """Remove it wherever it stands, and return its last value."""
+        found = self._find(option)
+        for place, _ in reversed(found):
+            del self.args[place]
+        return found[-1][1] if found else None
+
+    def _find(self, option: str) -> list[tuple[slice, str]]:
+        words, found = [*self.options, ""], []
+        for at, word in enumerate(words[:-1] if option else []):
+            if word == option:
+                found.append((slice(at, at + 2), words[at + 1]))
+            elif word.startswith(f"{option}="):
+                found.append((slice(at, at + 1), word.partition("=")[2]))
+        return found
 
 
 @dataclass
@@ -48,40 +72,58 @@ class Problem:
 class Inspection:
     is_installed: bool
     problems: list[Problem] = field(default_factory=list)
-    has_after_hook: bool = True  # vz 0.1 installed none
+    notes: list[Problem] = field(default_factory=list)  # it is guarded, but could be more
 
 
 def other_hook_problem(host: str) -> Problem:
     return Problem("the hook was edited, or calls a vz that is missing or is not this one", f"vz install {host}")
 
 
-class Setup(Protocol):
-    PROGRAM: str  # its executable
-    TESTED_VERSION: str | None  # None: built from its docs, and not run
-    AFTER_INSTALL: str  # anything that the user must still do or know
-
-    def wire(self, start: Start) -> None: ...
-
-    def changes(self, install: bool) -> list[Change]: ...
-
-    def inspect(self) -> Inspection: ...
+def no_after_hook(host: str) -> Problem:
+    """vz 0.1 installed none."""
+    what = "it does not say when an edit has ended, so your next change to that file can count as its own"
+    return Problem(what, f"vz install {host}")
 
 
 def shim_path(host: str) -> Path:
-    return Path(state_folder(), SHIMS, host, "bash")
+    return Path(shim_file(host))
 
 
 def make_shim(host: str) -> Path:
     """A script named `bash` that is vz, and that tells vz by its folder which host calls it."""
-    shim, script = shim_path(host), _shim_script()
-    make_private_folder(state_folder())
-    make_private_folder(str(shim.parent))
+    shim = shim_path(host)
     if shim.is_symlink() or shim_problems(host):
-        draft = shim.with_name(f"bash.{os.getpid()}")
-        draft.write_bytes(script)
-        draft.chmod(0o700)
-        draft.replace(shim)
+        write_script(shim, os.fsdecode(_shim_script()))
     return shim
+
+
+def write_script(path: Path, text: str) -> None:
+    """In one step, since another run may be using it."""
+    make_private_folder(state_folder())
+    make_private_folder(str(path.parent))
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    draft.write_bytes(os.fsencode(text))
+    draft.chmod(0o700)
+    draft.replace(path)
+
+
+def take_over_bash(start: Start, host: str, is_command: str) -> None:
+    """Have each `bash -c` of the host's give way to the shim if `is_command`, a condition in bash, holds for it.
+
+    The host's rules and prompts then see the model's own text, and its hooks and servers get the real bash.
+    """
+    environment, script = start.environment, start.folder / f"{host}-{TAKEOVER}"
+    lines = [
+        f'if [ $# = 0 ] && [ -n "${{BASH_EXECUTION_STRING-}}" ] && {is_command}; then',
+        f'  exec {shlex.quote(shim_file(host))} -c "$BASH_EXECUTION_STRING"; exit 126',
+        "fi",
+        *([f". {shlex.quote(environment['BASH_ENV'])}"] if environment.get("BASH_ENV") else []),
+    ]
+    script.write_bytes(os.fsencode("\n".join([*lines, ""])))
+    for name in SKIP_BASH_ENV:
+        environment.pop(name, None)
+    # A first-level bash that finds itself under sshd reads ~/.bashrc in its place.
+    environment |= {"BASH_ENV": str(script), "SHLVL": "2"}
 
 
 def shim_problems(host: str) -> list[Problem]:
@@ -113,7 +155,7 @@ def sound_vz_words() -> list[list[str]]:
 
 def hook_words(vz: list[str], host: str, *, with_shell: bool) -> list[str]:
     """`with_shell`: the host's commands also pass vz's shell, which then runs and records them."""
-    return [*vz, "hook", host, *(["--with-shell"] if with_shell else [])]
+    return [*vz, "hook", host, *([WITH_SHELL] if with_shell else [])]
 
 
 def hook_line(vz: list[str], host: str, *, with_shell: bool) -> str:
@@ -122,17 +164,6 @@ def hook_line(vz: list[str], host: str, *, with_shell: bool) -> str:
     return f"{words} || {{ echo 'the vz hook failed; ask the user to run: vz doctor' >&2; exit 2; }}"
 
 
-def after_words(host: str, *, with_shell: bool) -> list[str]:
-    """How a host says that it has run a call itself."""
-    return [*hook_words(vz_words(), host, with_shell=with_shell), "--after"]
-
-
 def after_line(host: str, *, with_shell: bool) -> str:
-    return f"{shlex.join(after_words(host, with_shell=with_shell))} || true"
-
-
-def line_problems(line: str, host: str) -> list[Problem]:
-    """Of an installed `hook_line` that hands commands to the shim."""
-    program = shlex.split(line)[0]
-    missing = Problem(f"its hook runs {program}, which is missing", f"vz install {host}")
-    return ([] if shutil.which(program) else [missing]) + shim_problems(host)
+    """How a host says that it has run a call itself."""
+    return f"{shlex.join([*hook_words(vz_words(), host, with_shell=with_shell), AFTER])} || true"

@@ -21,6 +21,7 @@ _PROFILES = [
     *""".mozilla .thunderbird .librewolf .config/mozilla .config/google-chrome .config/chromium .config/microsoft-edge
     .config/BraveSoftware .config/vivaldi .config/opera snap/firefox snap/chromium .var/app .local/share/kwalletd
     .config/github-copilot .copilot/config.json .config/cursor/auth.json .qwen/oauth_creds.json .pi/agent/auth.json
+    .factory/auth.v2.file .factory/auth.v2.key .factory/auth.encrypted
     Library/Keychains Library/Cookies Library/Safari""".split(),
     *(
         f"Library/Application Support/{browser}"

@@ -5,8 +5,12 @@
 - `shell(command, timeout=None)`, `background(command)`, `read(path)`, `write(path, text)` and
   `edit(path, old, new)`: the model's calls. `timeout` is in seconds.
   `background` is None where the agent has no such mode.
+- `serve(scratch, name, program, *args)`: sets up an MCP server, and returns the calls that end in its tool `greet`.
+- `offered(agent, play)`, if one run's requests do not name all its tools. `play` returns the names in a run's.
 """
 
-from tests.e2e.agents import claude, codex, gemini, opencode
+from tests.e2e.agents import claude, codex, copilot, droid, gemini, opencode, pi, qwen
 
-DRIVERS = {"claude": claude, "codex": codex, "gemini": gemini, "opencode": opencode}
+DRIVERS = {
+    driver.__name__.rpartition(".")[2]: driver for driver in (claude, codex, gemini, opencode, copilot, qwen, droid, pi)
+}

@@ -1,3 +1,6 @@
+import json
+import re
+
 from tests.e2e.scripted_model import Call
 
 # Not bypassPermissions, which Claude Code refuses for root.
@@ -31,3 +34,16 @@ def read(path):
 
 def edit(path, old, new):
     return Call("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+
+def serve(scratch, name, program, *args):
+    scratch.merge(scratch.home / ".claude.json", mcpServers={name: {"command": program, "args": args}})
+    scratch.merge(scratch.home / ".claude/settings.json", permissions={"allow": [f"mcp__{name}"]})
+    return {"mcp": Call(f"mcp__{name}__greet", {})}
+
+
+def offered(agent, play):
+    """Some are only named in the prompt."""
+    names = play({}) - {"DeferredToolPlaceholder"}
+    deferred = re.search(r"before calling them:((?:\\n\w+)+)", json.dumps(agent.model.requests[-1]["messages"]))
+    return names | set(deferred[1].split("\\n")[1:])

@@ -35,3 +35,8 @@ def read(path):
 
 def edit(path, old, new):
     return Call("replace", {"file_path": str(path), "old_string": old, "new_string": new, "instruction": "edit"})
+
+
+def serve(scratch, name, program, *args):
+    scratch.merge(scratch.home / ".gemini/settings.json", mcpServers={name: {"command": program, "args": args}})
+    return {"mcp": Call(f"mcp_{name}_greet", {})}

@@ -43,3 +43,10 @@ def read(path):
 
 def edit(path, old, new):
     return Call("edit", {"filePath": str(path), "oldString": old, "newString": new})
+
+
+def serve(scratch, name, program, *args):
+    scratch.merge(
+        scratch.home / ".config/opencode/opencode.json", mcp={name: {"type": "local", "command": [program, *args]}}
+    )
+    return {"mcp": Call(f"{name}_greet", {})}

@@ -1,85 +1,104 @@
 """Claude Code's PreToolUse calls and answers."""
 
-import json
 import os
 
 from verzeta_cli.errors import VzError
-from verzeta_cli.hosts.adapter import APPROVE, BLOCK, BOOKKEEPING, PASS, PROMPT, HostCall
-from verzeta_cli.hosts.fields import other_tool, seconds
+from verzeta_cli.hosts import toolbox
+from verzeta_cli.hosts.adapter import APPROVE, BLOCK, NEVER, PASS, PROMPT, HostCall, pre_tool_use
+from verzeta_cli.hosts.claude.profile import with_profiles_path
+from verzeta_cli.hosts.toolbox import ASKS, HARMLESS, InFolders, OnFile, ReadBy, ShellCommand, Toolbox
 from verzeta_cli.state.locations import SHIMS
+from verzeta_cli.state.project import project_around
+from verzeta_cli.system import real_path, user_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from verzeta_cli.hosts.adapter import Json
 
-DEADLINE = 600
-EVENT = "PreToolUse"
 SHELL_VARIABLE = "CLAUDE_CODE_SHELL"
+environment_of = with_profiles_path
 
-# What a subagent, skill, workflow or scheduled prompt then does is judged call by call.
-_BOOKKEEPING = """
-    TodoWrite TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode AskUserQuestion ToolSearch
-    Agent Task ListAgents SendMessage Workflow Skill SlashCommand StructuredOutput ReportFindings ProposeGoal
-    TaskOutput TaskStop BashOutput KillShell ScheduleWakeup CronCreate CronDelete CronList ReadNotifications
-    PushNotification ListMcpResourcesTool RefreshMcpTools EnterWorktree ExitWorktree
-""".split()
-_FILE_TOOLS = {  # vz's name for the tool, and the argument that holds the path
-    "Read": ("Read", "file_path"),
-    "Write": ("Write", "file_path"),
-    "Edit": ("Edit", "file_path"),
-    "MultiEdit": ("Edit", "file_path"),
-    "NotebookEdit": ("Edit", "notebook_path"),
-    "LSP": ("LSP", "filePath"),
-}
-_WEB_TOOLS = {"WebFetch": "url", "WebSearch": "query"}
 _DECISIONS = {APPROVE: "allow", PROMPT: "ask", BLOCK: "deny"}
 _PROMPTING_MODES = ("default", "acceptEdits", "plan", "bypassPermissions")
 _TOKEN_KINDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
-def read_call(payload: "dict[str, Any]") -> HostCall:
+def config_folder() -> str:
+    return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+
+
+def _own_folders(call: HostCall) -> tuple[list[str], list[str]]:
+    """Skills and the output of this session's tools and tasks; plans and this project's memory."""
+    folder, name = os.path.split(call.payload.get("transcript_path") or "")
+    project, session, config = os.path.basename(folder), name.removesuffix(".jsonl"), real_path(config_folder())
+    if not project or not session:
+        return [], []
+    temp = real_path(os.environ.get("CLAUDE_CODE_TMPDIR") or os.environ.get("TMPDIR") or "/tmp")
+    # The transcript's folder is named after where the session began, the memory's after the repository.
+    repository = toolbox.slug_of(project_around(os.environ.get("VZ_PROJECT") or call.cwd) or project)
+    readable = [f"{config}/{each}" for each in ("skills", "plugins/cache", f"projects/{project}/{session}")]
+    writable = [f"{config}/{each}" for each in ("plans", f"projects/{project}/memory", f"projects/{repository}/memory")]
+    return [*readable, f"{temp}/claude-{user_id()}/{project}/{session}"], writable
+
+
+def _monitor(call: HostCall, arguments: "Json") -> None:
+    if "command" in arguments:
+        ShellCommand(background=lambda _: True).read(call, arguments)
+    else:
+        call.tool, call.input = "WebFetch", arguments["ws"]["url"]
+
+
+def _subagent(call: HostCall, arguments: "Json") -> None:
+    (ASKS if arguments.get("isolation") == "remote" else HARMLESS).read(call, arguments)
+
+
+def _powershell(call: HostCall, arguments: "Json") -> None:
+    raise VzError("vz reads only bash. Use the Bash tool.")
+
+
+TOOLS = Toolbox(
+    {
+        "Bash": ShellCommand(background=lambda arguments: arguments.get("run_in_background")),
+        "Monitor": ReadBy(function=_monitor, changes_files=False),
+        "PowerShell": ReadBy(function=_powershell, changes_files=False),
+        "Read": OnFile(tool="Read"),
+        "Write": OnFile(tool="Write"),
+        "Edit MultiEdit": OnFile(tool="Edit"),
+        "NotebookEdit": OnFile(tool="Edit", path="notebook_path"),
+        "LSP": OnFile(tool="LSP", path="filePath"),
+        "Glob": InFolders(tool="Glob", globs="pattern"),
+        "Grep": InFolders(tool="Grep"),
+        "WebFetch": toolbox.FETCH,
+        "WebSearch": toolbox.WEB_SEARCH,
+        "ExitWorktree": ReadBy(function=toolbox.leave_worktree),
+        "Agent Task": ReadBy(function=_subagent, changes_files=False),
+        """TodoWrite TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode AskUserQuestion ToolSearch
+        ListAgents SendMessage Workflow Skill SlashCommand StructuredOutput ReportFindings ProposeGoal TaskOutput
+        TaskStop BashOutput KillShell ScheduleWakeup CronCreate CronDelete CronList ReadNotifications PushNotification
+        ListMcpResourcesTool RefreshMcpTools EnterWorktree""": HARMLESS,
+        "ReadMcpResourceTool": ASKS,
+    },
+    mcp="mcp__.*",
+    own_folders=_own_folders,
+)
+
+
+def read_call(payload: "Json") -> HostCall:
     name, arguments = payload["tool_name"], payload["tool_input"]
-    if not name or not isinstance(arguments, dict):
-        raise ValueError("it names no tool, or has no arguments")
-    call = HostCall(name, "", payload["cwd"], payload)
+    if not isinstance(arguments, dict):
+        raise ValueError("it has no arguments")
+    call = TOOLS.read(name, arguments, payload["cwd"], payload, toolbox.mcp_name(name))
     # With nobody attending, the host refuses an ask, and the model would get no request id.
     is_attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
     call.can_prompt = is_attended and payload.get("permission_mode") in _PROMPTING_MODES
-    if name == "Monitor" and "command" not in arguments:
-        call.tool, call.input = "WebFetch", arguments["ws"]["url"]
-    elif name in ("Bash", "Monitor"):
-        _read_command(call, arguments)
-    elif name == "PowerShell":
-        raise VzError("vz reads only bash. Use the Bash tool.")
-    elif name in _FILE_TOOLS:
-        call.tool, field = _FILE_TOOLS[name]
-        _read_path(call, arguments[field])
-    elif name in ("Glob", "Grep"):
-        folder = arguments.get("path") or call.cwd
-        _read_path(call, _where_glob_starts(folder, arguments["pattern"]) if name == "Glob" else folder)
-        glob = arguments.get("glob") or ""
-        is_one = " " not in glob and ("," not in glob or (glob.count("{") == 1 and glob.endswith("}")))
-        call.globs = [glob] if glob and is_one else []  # the host may read a list into any other
-    elif name in _WEB_TOOLS:
-        call.input = arguments[_WEB_TOOLS[name]]
-    elif name == "ExitWorktree" and arguments.get("action") == "remove":
-        from verzeta_cli.shell.quoting import join
-
-        call.tool, call.input, call.reaches_shell = "Bash", join(["git", "worktree", "remove", call.cwd]), False
-    elif name in _BOOKKEEPING and arguments.get("isolation") != "remote":
-        call.tool = BOOKKEEPING
-    else:
-        call.input = json.dumps(arguments)
-        if name.startswith("mcp__"):
-            call.tool = other_tool(name.removeprefix("mcp__").replace("__", ":", 1))
+    # A project's settings can name another shell, and the host replaces a missing one in silence.
+    if (shell := os.environ.get(SHELL_VARIABLE)) is not None and not (is_shim(shell) and os.access(shell, os.X_OK)):
+        call.reaches_shell = NEVER
     return call
 
 
-def write_answer(answer: str, reason: str, call: HostCall | None) -> "dict[str, Any] | None":
-    if answer == PASS:
-        return None
-    output = {"hookEventName": EVENT, "permissionDecision": _DECISIONS[answer], "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": output}
+def write_answer(answer: str, reason: str, call: HostCall | None) -> "Json | None":
+    return None if answer == PASS else pre_tool_use(_DECISIONS[answer], reason)
 
 
 def tokens_used(call: HostCall) -> int | None:
@@ -98,32 +117,3 @@ def tokens_used(call: HostCall) -> int | None:
 
 def is_shim(path: object) -> bool:
     return isinstance(path, str) and path.endswith(f"/{SHIMS}/claude/bash")
-
-
-def _read_command(call: HostCall, arguments: "dict[str, Any]") -> None:
-    call.background = call.tool == "Monitor" or arguments.get("run_in_background") is True
-    call.tool, call.input, call.reason = "Bash", arguments["command"], arguments.get("description")
-    if arguments.get("timeout"):
-        call.timeout = seconds(arguments["timeout"])
-    # A project's settings can name another shell, and the host replaces a missing one in silence.
-    if (shell := os.environ.get(SHELL_VARIABLE)) is not None:
-        call.reaches_shell = is_shim(shell) and os.access(shell, os.X_OK)
-
-
-def _read_path(call: HostCall, path: str) -> None:
-    call.input, call.paths = path, [os.path.expanduser(path)]
-    absolute = os.path.join(call.cwd, call.paths[0])
-    if "claude" in absolute or "CLAUDE_CONFIG_DIR" in os.environ:  # spares most calls the import
-        from verzeta_cli.hosts.claude.own_files import is_own_file
-
-        transcript = call.payload.get("transcript_path") or ""
-        if is_own_file(absolute, transcript, call.cwd, to_write=call.tool in ("Edit", "Write")):
-            call.tool = BOOKKEEPING
-
-
-def _where_glob_starts(folder: str, pattern: str) -> str:
-    wildcard = next((at for at, letter in enumerate(pattern) if letter in "*?[{"), len(pattern))
-    fixed, rest = os.path.dirname(pattern[:wildcard]), pattern[wildcard:]
-    if "../" in rest or (not wildcard and ("{/" in rest or ",/" in rest)):
-        return "/"
-    return os.path.join(folder, os.path.expanduser(fixed)) if fixed else folder

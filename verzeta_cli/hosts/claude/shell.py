@@ -9,6 +9,7 @@ import os
 from verzeta_cli.calls import ToolCall
 from verzeta_cli.errors import REFUSED, VzError
 from verzeta_cli.hosts.adapter import unknown_wrapper
+from verzeta_cli.hosts.claude.profile import learn_profiles_path, with_profiles_path
 from verzeta_cli.shell.quoting import quote
 
 HOST = "Claude Code"
@@ -73,6 +74,8 @@ class _Script:
 
 def unwrap(call: ToolCall) -> bool:
     try:
+        if call.input.lstrip().startswith(_SNAPSHOT_MAKER):
+            learn_profiles_path(os.environ)
         if _is_housekeeping(call.input):
             raise VzError(f"{HOST} works without a copy of the shell's state, so none is made.", REFUSED)
         script = _Script(call.input)
@@ -89,6 +92,9 @@ def unwrap(call: ToolCall) -> bool:
         f"case $? in 0) {{ builtin pwd -P >| {quote(cwd_file)} || :; }} 2>/dev/null;; *) builtin exit $?;; esac"
     )
     return True
+
+
+environment_of = with_profiles_path
 
 
 def _bundled_ripgrep(command: str) -> str:

@@ -1,71 +1,73 @@
 """Codex's PreToolUse hook. Codex runs a tool when its hook says "ask", so no call here can prompt."""
 
 import json
+import math
 import mmap
 import os
 
 from verzeta_cli.calls import BY_SHIM
-from verzeta_cli.hosts.adapter import APPROVE, BOOKKEEPING, PASS, HostCall
-from verzeta_cli.hosts.fields import other_tool, seconds
+from verzeta_cli.hosts import handover, toolbox
+from verzeta_cli.hosts.adapter import APPROVE, BOOKKEEPING, NEVER, PASS, HostCall, pre_tool_use
+from verzeta_cli.hosts.toolbox import ASKS, HARMLESS, OnFile, PatchText, ShellCommand, Toolbox
 from verzeta_cli.hosts.transcript import last_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from verzeta_cli.hosts.adapter import Json
 
-DEADLINE = 600
-EVENT, AFTER_EVENT = "PreToolUse", "PostToolUse"
-
-_BOOKKEEPING = (
-    "update_plan", "request_user_input", "tool_search", "get_goal", "create_goal", "update_goal",
-    "list_agent_models", "list_agents", "spawn_agent", "send_input", "wait_agent", "resume_agent", "close_agent",
-    "list_mcp_resources", "list_mcp_resource_templates",
-)  # fmt: skip
+_PATCH = PatchText(texts="command")
+TOOLS = Toolbox(
+    {
+        "Bash": ShellCommand(),
+        "apply_patch": _PATCH,
+        "view_image": OnFile(tool="Read", path="path"),
+        """update_plan request_user_input request_user_input_async send_message_to_user_async tool_search sleep
+        curr_time get_goal create_goal update_goal list_agent_models list_agents spawn_agent send_input send_message
+        followup_task wait_agent interrupt_agent resume_agent close_agent list_mcp_resources
+        list_mcp_resource_templates""": HARMLESS,
+        "read_mcp_resource": ASKS,
+    },
+    mcp="mcp__.*",
+)
+# Codex puts a tool's namespace before its name, with nothing between them.
+_NAMESPACES = ("collaboration", "clock", "goals", "message_user", "multi_agent_v1")
 _NO_SANDBOX = ("danger-full-access", "external-sandbox")
+_LONG = 16 * 1024  # one argument holds 128 KiB, and Codex adds a script of its own
+_WAIT = r"""(?:yield_time_ms|timeout_ms)["']?\s*[:=]\s*(\d[\d_.e]*(?:\s*\*\s*\d[\d_.e]*)*)"""
 
 
-class _HeredocPatch(HostCall):
-    patch: str
-
-
-def read_call(payload: "dict[str, Any]") -> HostCall:
-    turn = _turn_settings(payload.get("transcript_path"))
-    call = _read_tool(payload, turn)
+def read_call(payload: "Json") -> HostCall:
+    name, turn = payload["tool_name"], _turn_settings(payload.get("transcript_path"))
+    plain = next((rest for space in _NAMESPACES if TOOLS.tools.get(rest := name.removeprefix(space)) is HARMLESS), name)
+    call = TOOLS.read(plain, payload["tool_input"], payload["cwd"], payload, toolbox.mcp_name(name))
     call.started_in = turn.get("cwd") or os.getcwd()  # the payload's folder is the model's choice
+    if name == "apply_patch":
+        from verzeta_cli.hosts.patch import was_admitted
+
+        if was_admitted(call, payload["tool_input"]["command"]):
+            call.tool = BOOKKEEPING
+    elif name == "Bash" and (found := _heredoc_patch(payload)):
+        call.cwd = os.path.join(call.cwd, found[0])
+        _PATCH.read(call, found[1])
+    elif name == "Bash":
+        call.timeout = _wait_asked_for(payload)
+        if _is_sandboxed(payload, turn):
+            call.reaches_shell = NEVER
     return call
 
 
-def _read_tool(payload: "dict[str, Any]", turn: "dict[str, Any]") -> HostCall:
-    name, arguments, cwd = payload["tool_name"], payload["tool_input"], payload["cwd"]
-    if not name:
-        raise ValueError("the tool has no name")
-    if name == "Bash":
-        return _command_call(arguments["command"], payload, turn)
-    if name == "apply_patch":
-        return _patch_call(arguments["command"], payload)
-    if name == "view_image":
-        call = HostCall("Read", arguments["path"], cwd, payload)
-        call.paths = [call.input]
-        return call
-    if name.startswith("mcp__"):
-        name = name.removeprefix("mcp__").replace("__", ":", 1)
-    elif name in _BOOKKEEPING:
-        return HostCall(BOOKKEEPING, "", cwd, payload)
-    return HostCall(other_tool(name), json.dumps(arguments), cwd, payload)
-
-
-def write_answer(answer: str, reason: str, call: HostCall | None) -> "dict[str, Any] | None":
+def write_answer(answer: str, reason: str, call: HostCall | None) -> "Json | None":
     if call is None or answer not in (PASS, APPROVE):
-        return _answer(permissionDecision="deny", permissionDecisionReason=reason)
+        return pre_tool_use("deny", reason)
     if call.run_by == BY_SHIM:
-        from verzeta_cli.hosts.codex.shell import wrap
-
-        # Codex rewrites only on "allow", and its own rules, prompts and sandbox still apply after one.
-        return _answer(permissionDecision="allow", updatedInput={"command": wrap(call.input)})
-    if isinstance(call, _HeredocPatch):
+        # Codex takes its shell from passwd. It applies no rule to a line with a heredoc, so that needs no second copy.
+        wrap = handover.handing_over if len(call.input) > _LONG and "<<" in call.input else handover.rewritten
+        # It rewrites only on "allow", and its own rules, prompts and sandbox still apply after one.
+        return pre_tool_use("allow", updatedInput={"command": wrap("codex", call.input)})
+    if call.payload["tool_name"] == "Bash" and (found := _heredoc_patch(call.payload)):
         from verzeta_cli.hosts.patch import remember_admitted
 
-        remember_admitted(call, call.patch)
+        remember_admitted(call, found[1])
     return None
 
 
@@ -79,62 +81,42 @@ def tokens_used(call: HostCall) -> int | None:
     return None
 
 
-def _answer(**fields: object) -> "dict[str, Any]":
-    return {"hookSpecificOutput": {"hookEventName": EVENT, **fields}}
+def _heredoc_patch(payload: "Json") -> tuple[str, str] | None:
+    command = payload["tool_input"]["command"]
+    if "apply_patch" not in command and "applypatch" not in command:
+        return None
+    from verzeta_cli.hosts.patch import in_heredoc
+
+    return in_heredoc(command)
 
 
-def _command_call(command: str, payload: "dict[str, Any]", turn: "dict[str, Any]") -> HostCall:
-    if "apply_patch" in command or "applypatch" in command:
-        from verzeta_cli.hosts.patch import in_heredoc
+def _wait_asked_for(payload: "Json") -> float | None:
+    """The seconds that the model means to wait for the command. Only the transcript shows them.
 
-        if found := in_heredoc(command):
-            edit = _HeredocPatch("Edit", "", os.path.join(payload["cwd"], found[0]), payload)
-            edit.patch = found[1]
-            return _with_files(edit, edit.patch)
-    call = HostCall("Bash", command, payload["cwd"], payload)
-    call.reaches_shell = not _is_sandboxed(payload, turn)
-    call.timeout = _wait_asked_for(payload)
-    return call
+    Most models call their tools from a script, and then it is the longest wait that the newest script names.
+    """
+    import re
 
-
-def _wait_asked_for(payload: "dict[str, Any]") -> float | None:
-    """The seconds that the model means to wait for the command. Only the transcript shows them."""
     try:
         for record in last_records(payload.get("transcript_path")):
             item = record["payload"]
-            if item.get("type") == "function_call" and item["call_id"] == payload["tool_use_id"]:
-                arguments = json.loads(item["arguments"])
-                return seconds(arguments.get("timeout_ms") or arguments["yield_time_ms"])
+            is_script = item.get("type") == "custom_tool_call" and item["name"] == "exec"
+            if is_script or (item.get("type") == "function_call" and item["call_id"] == payload["tool_use_id"]):
+                products = re.findall(_WAIT, item["input" if is_script else "arguments"])
+                return toolbox.seconds(max(math.prod(map(float, each.split("*"))) for each in products), 1000)
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
     return None
 
 
-def _patch_call(patch: str, payload: "dict[str, Any]") -> HostCall:
-    from verzeta_cli.hosts.patch import was_admitted
-
-    call = _with_files(HostCall("Edit", "", payload["cwd"], payload), patch)
-    if was_admitted(call, patch):
-        call.tool = BOOKKEEPING
-    return call
-
-
-def _with_files(call: HostCall, patch: str) -> HostCall:
-    from verzeta_cli.hosts.patch import files_in
-
-    call.paths, call.removed = files_in(patch)
-    call.input = ", ".join(dict.fromkeys(call.paths + call.removed))
-    return call
-
-
-def _is_sandboxed(payload: "dict[str, Any]", turn: "dict[str, Any]") -> bool:
+def _is_sandboxed(payload: "Json", turn: "Json") -> bool:
     """In Codex's sandbox vz's shell could not record a command or use up its approval, so the hook does both."""
     if "sandbox_policy" in turn:
         return turn["sandbox_policy"]["type"] not in _NO_SANDBOX
     return payload.get("permission_mode") != "bypassPermissions"
 
 
-def _turn_settings(transcript: object) -> "dict[str, Any]":
+def _turn_settings(transcript: object) -> "Json":
     """The newest turn's folder and sandbox, which may lie far from the end. Empty without a transcript."""
     if not isinstance(transcript, str) or not os.path.isfile(transcript):
         return {}

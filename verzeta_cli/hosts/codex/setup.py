@@ -1,4 +1,4 @@
-"""Wires Codex: one trusted hook, given on the command line for a run, or in hooks.json for good."""
+"""Wires Codex: trusted hooks, given on the command line for a run, or in hooks.json for good."""
 
 import copy
 import json
@@ -7,18 +7,10 @@ import re
 from pathlib import Path
 
 from verzeta_cli.errors import VzError
-from verzeta_cli.hosts import json_settings, wiring
-from verzeta_cli.hosts.adapter import AFTER_DEADLINE
+from verzeta_cli.hosts import json_settings
 from verzeta_cli.hosts.codex import trust
-from verzeta_cli.hosts.codex.hook import AFTER_EVENT, DEADLINE, EVENT
+from verzeta_cli.hosts.setups import HookSetup
 from verzeta_cli.hosts.wiring import Change, Document, Inspection, Problem, Start
-
-PROGRAM = "codex"
-TESTED_VERSION = "0.177.3"
-AFTER_INSTALL = (
-    "Restart Codex. While its own sandbox is on, vz judges and records each command, and the sandbox confines it; "
-    "vz's time limit and write protection apply when the sandbox is off."
-)
 
 _COMMAND_LINE = "/<session-flags>/config.toml"  # Codex's name for the source of a -c option
 _OWN_SERVER = "--no-daemon"  # a shared server would run the hook without this run's environment
@@ -26,59 +18,56 @@ _PINNED = ("VZ_HOME", "VZ_RUN", "VZ_AGENT", "VZ_PROJECT")
 _REINSTALL = "vz install codex"
 # Options that run the agent elsewhere, or that would replace or switch off the hook.
 _UNGUARDED = re.compile(
-    rf"--(remote|cloud)(=.*)?|--disable[= ](codex_)?hooks|"
-    rf"(-c|--config)[= ]? *(hooks|hooks\.({EVENT}|{AFTER_EVENT}|state)|features|features\.(codex_)?hooks) *=.*",
+    r"--(remote|cloud)(=.*)?|--disable[= ](codex_)?hooks|"
+    r"(-c|--config)[= ]? *(hooks|hooks\.(PreToolUse|PostToolUse|state)|features|features\.(codex_)?hooks) *=.*",
     re.DOTALL,
 )
 
 
-def wire(start: Start) -> None:
-    _refuse_unguarded(start.args)
-    wiring.make_shim("codex")
-    hooks = {"hooks": {event: [entry] for event, entry in _entries().items()}}
-    # An installed hook rests for this run, or each call would be judged twice.
-    states: Document = {key: {"enabled": False} for key in _installed()}
-    states |= trust.states_after({}, {}, hooks, _COMMAND_LINE)
-    settings: Document = {f"hooks.{event}": entries for event, entries in hooks["hooks"].items()}
-    settings |= {"features.hooks": True, "hooks.state": states}
-    for name in _PINNED:  # the user's config may keep the environment from commands
-        if name in start.environment:
-            settings[f"shell_environment_policy.set.{name}"] = start.environment[name]
-    if _OWN_SERVER not in start.args:
-        start.args.insert(0, _OWN_SERVER)
-    start.args[:0] = [word for key, value in settings.items() for word in ("-c", f"{key}={_inline_toml(value)}")]
+class CodexSetup(HookSetup):
+    host, tested_version = "codex", "0.177.3"
+    after_install = (
+        "Restart Codex. While its own sandbox is on, vz judges and records each command, and the sandbox confines it; "
+        "vz's time limit and sandbox apply when that is off."
+    )
 
+    def hook_files(self) -> dict[Path, str]:
+        return {_hooks_path(): "hooks"}
 
-def changes(install: bool) -> list[Change]:
-    def edit_hooks(document: Document) -> None:
-        for event, entry in _entries().items():
-            json_settings.set_hook(document, event, PROGRAM, entry if install else None)
+    def add_to_run(self, start: Start) -> None:
+        _refuse_unguarded(start.options)
+        hooks = {event: [entry] for event, entry in self.entries().items()}
+        # An installed hook rests for this run, or each call would be judged twice.
+        states: Document = {key: {"enabled": False} for key in _installed()}
+        states |= trust.states_after({}, {}, {"hooks": hooks}, _COMMAND_LINE)
+        settings: Document = {f"hooks.{event}": entries for event, entries in hooks.items()}
+        settings |= {"features.hooks": True, "hooks.state": states}
+        for name in _PINNED:  # the user's config may keep the environment from commands
+            if name in start.environment:
+                settings[f"shell_environment_policy.set.{name}"] = start.environment[name]
+        if _OWN_SERVER not in start.args:
+            start.args.insert(0, _OWN_SERVER)
+        start.args[:0] = [word for key, value in settings.items() for word in ("-c", f"{key}={_inline_toml(value)}")]
 
-    def edit_trust(text: str | None) -> str | None:
-        after = copy.deepcopy(before)
-        try:
-            edit_hooks(after)
-            states = trust.states_after(trust.states_in(trust.parse(text)), before, after, _hooks_path())
-            return trust.with_states(text, states)
-        except (AttributeError, TypeError) as error:
-            raise ValueError(f"a hook setting has an unexpected type ({error})") from None
+    def edits(self, install: bool) -> list[Change]:
+        def edit_trust(text: str | None) -> str | None:
+            after = copy.deepcopy(before)
+            try:
+                for event, entry in self.entries().items():
+                    json_settings.set_hook(after, event, self.host, entry if install else None)
+                states = trust.states_after(trust.states_in(trust.parse(text)), before, after, _hooks_path())
+                return trust.with_states(text, states)
+            except (AttributeError, TypeError) as error:
+                raise ValueError(f"a hook setting has an unexpected type ({error})") from None
 
-    before = json_settings.read(_hooks_path())
-    if install:
-        wiring.make_shim("codex")
-    return [json_settings.json_change(_hooks_path(), edit_hooks), Change(_config_path(), edit_trust)]
+        before = json_settings.read(_hooks_path())
+        return [*super().edits(install), Change(_config_path(), edit_trust)]
 
-
-def inspect() -> Inspection:
-    installed = _installed()
-    if not installed:
-        return json_settings.inspect_damaged(_hooks_path(), PROGRAM) or Inspection(False)
-    problems = _config_problems(installed)
-    document = json_settings.read(_hooks_path())
-    if not json_settings.has_our_hooks(document, [EVENT], PROGRAM):
-        problems.append(Problem("its hook is missing", _REINSTALL))
-    problems += wiring.line_problems(next(iter(installed.values()))["hooks"][0]["command"], PROGRAM)
-    return Inspection(True, problems, json_settings.has_our_hooks(document, [AFTER_EVENT], PROGRAM))
+    def inspect_hook(self) -> Inspection:
+        found = super().inspect_hook()
+        if installed := _installed():
+            found.problems[:0] = _config_problems(installed)
+        return found
 
 
 def _config_problems(installed: dict[str, Document]) -> list[Problem]:
@@ -101,20 +90,10 @@ def _config_problems(installed: dict[str, Document]) -> list[Problem]:
     return problems
 
 
-def _refuse_unguarded(args: list[str]) -> None:
-    options = args[: args.index("--")] if "--" in args else args
+def _refuse_unguarded(options: list[str]) -> None:
     for option, value in zip(options, [*options[1:], ""], strict=False):
         if found := _UNGUARDED.fullmatch(option) or _UNGUARDED.fullmatch(f"{option} {value}"):
             raise VzError(f"Codex was not started: with {found[0]!r}, vz's hook would not see its calls.")
-
-
-def _entries() -> dict[str, Document]:
-    line = wiring.hook_line(wiring.vz_words(), PROGRAM, with_shell=True)
-    hook = {"type": "command", "command": line, "timeout": DEADLINE}
-    after = {"type": "command", "command": wiring.after_line(PROGRAM, with_shell=True), "timeout": AFTER_DEADLINE}
-    # In its own sandbox, Codex runs commands itself.
-    changing = "^(Bash|apply_patch|mcp__.*)$"
-    return {EVENT: {"matcher": ".*", "hooks": [hook]}, AFTER_EVENT: {"matcher": changing, "hooks": [after]}}
 
 
 def _installed() -> dict[str, Document]:
@@ -144,3 +123,6 @@ def _hooks_path() -> Path:
 
 def _config_path() -> Path:
     return _home() / "config.toml"
+
+
+SETUP = CodexSetup()

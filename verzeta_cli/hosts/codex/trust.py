@@ -8,11 +8,11 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from verzeta_cli.hosts.codex.hook import AFTER_EVENT, DEADLINE, EVENT
+from verzeta_cli.hosts.adapter import DEADLINE
 from verzeta_cli.hosts.json_settings import is_our_hook
 from verzeta_cli.hosts.wiring import Document
 
-_EVENT_KEYS = {EVENT: "pre_tool_use", AFTER_EVENT: "post_tool_use"}
+_EVENT_KEYS = {"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
 
 
 def hooks_in(document: Document, source: object) -> Iterator[tuple[str, Document]]:
@@ -29,7 +29,7 @@ def our_hooks_in(document: Document, source: object) -> dict[str, Document]:
 
 def hash_of(entry: Document) -> str:
     hooks = [{"async": False, "timeout": DEADLINE, **hook} for hook in entry["hooks"]]
-    identity = {"event_name": _EVENT_KEYS[EVENT], **entry, "hooks": hooks}
+    identity = {"event_name": _EVENT_KEYS["PreToolUse"], **entry, "hooks": hooks}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 

@@ -1,59 +1,103 @@
-"""GitHub Copilot CLI's preToolUse hook, built from its docs."""
+"""GitHub Copilot CLI's preToolUse hook."""
 
 import json
 import os
 
-from verzeta_cli.hosts.adapter import APPROVE, BOOKKEEPING, PASS, HostCall
-from verzeta_cli.hosts.fields import other_tool
+from verzeta_cli.calls import BY_SHIM
+from verzeta_cli.hosts import handover, toolbox
+from verzeta_cli.hosts.adapter import APPROVE, IF_CONFINED, NEVER, PASS, SURELY, HostCall
+from verzeta_cli.hosts.toolbox import ASKS, HARMLESS, InFolders, OnFile, PatchText, ReadBy, ShellCommand, Toolbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from verzeta_cli.hosts.adapter import Json
 
-DEADLINE = 600
+# Copilot asks about each path outside the project. So under `vz run`, the shim has this name on its PATH.
+SHELL_NAME = "vz-shell"
+MORE_SERVERS = "VZ_MCP_SERVERS"  # as JSON, the names of those that a run was given on its command line
 
-_FILE_TOOLS = {
-    "view": "Read", "glob": "Glob", "grep": "Grep", "rg": "Grep",
-    "create": "Write", "edit": "Edit", "str_replace_editor": "Edit",
-}  # fmt: skip
-# Each with the argument that is its input. What write_bash types may be a command.
-_TEXT_TOOLS = {
-    "bash": ("Bash", "command"), "write_bash": ("Bash", "input"),
-    "web_fetch": ("WebFetch", "url"), "web_search": ("WebSearch", "query"),
-}  # fmt: skip
-_BOOKKEEPING = ("ask_user", "update_todo", "report_intent", "task", "read_bash", "list_bash", "stop_bash")
+_BUILT_IN_SERVERS = ("github-mcp-server", "githubiq")
 
 
-def read_call(payload: "dict[str, Any]") -> HostCall:
+def home() -> str:
+    return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+
+
+def named_shell_folder() -> str:
+    return f"{os.path.dirname(handover.shim_file('copilot'))}/bin"
+
+
+def _own_folders(call: HostCall) -> tuple[list[str], list[str]]:
+    session, folder = str(call.payload.get("sessionId")), os.path.realpath(home())
+    state = f"{folder}/session-state/{session}"
+    return [f"{folder}/skills"], [state, f"{state}/files/"] if session.replace("-", "").isalnum() else []
+
+
+def _sql(call: HostCall, arguments: "Json") -> None:
+    """Its to-do list. Only these statements reach beyond that database."""
+    reaches_out = any(word in arguments["query"].lower() for word in ("attach", "vacuum", "load_extension"))
+    (ASKS if reaches_out else HARMLESS).read(call, arguments)
+
+
+TOOLS = Toolbox(
+    {
+        "bash": ShellCommand(timeout="initial_wait", per_second=1, background=lambda it: it.get("mode") == "async"),
+        "write_bash": ShellCommand(text="input"),  # what it types may be a command
+        "view": OnFile(tool="Read", path="path"),
+        "create": OnFile(tool="Write", path="path"),
+        "edit str_replace_editor": OnFile(tool="Edit", path="path"),
+        "apply_patch": PatchText(texts="input patch"),
+        "glob": InFolders(tool="Glob", folders="paths", globs="pattern"),
+        "grep rg": InFolders(tool="Grep", folders="paths"),
+        "web_fetch": toolbox.FETCH,
+        "web_search": toolbox.WEB_SEARCH,
+        "sql": ReadBy(function=_sql, changes_files=False),
+        """ask_user update_todo report_intent task task_complete exit_plan_mode skill read_agent list_agents write_agent
+        read_bash list_bash stop_bash session_store_sql fetch_copilot_cli_documentation""": HARMLESS,
+    },
+    mcp=".*-.*",
+    own_folders=_own_folders,
+)
+
+
+def read_call(payload: "Json") -> HostCall:
     name, arguments, cwd = payload["toolName"], payload["toolArgs"], payload["cwd"]
-    if not name:
-        raise ValueError("the tool has no name")
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         arguments = json.loads(arguments)
-    call = HostCall(BOOKKEEPING if name in _BOOKKEEPING else other_tool(name), "", cwd, payload)
-    call.reaches_shell = False
-    if name in _TEXT_TOOLS:
-        call.tool, field = _TEXT_TOOLS[name]
-        call.input, call.reason = arguments[field], arguments.get("description")
-    elif name in _FILE_TOOLS:
-        named = arguments.get("path") or arguments.get("paths") or []
-        call.tool, call.paths = _FILE_TOOLS[name], [named] if isinstance(named, str) else list(named)
-        call.input = ", ".join(call.paths) or os.curdir
-    elif name == "apply_patch":
-        from verzeta_cli.hosts.patch import files_in
-
-        call.paths, call.removed = files_in(arguments if isinstance(arguments, str) else arguments["input"])
-        call.tool, call.input = "Edit", ", ".join(call.paths + call.removed)
-    else:
-        call.input = json.dumps(arguments)
+    if name in ("glob", "grep", "rg") and arguments.get(
+        "path"
+    ):  # its name in earlier releases, which later ones ignore
+        arguments = {**arguments, "paths": [*(toolbox.texts_in(arguments.get("paths")) or [cwd]), arguments["path"]]}
+    call = TOOLS.read(name, arguments, cwd, payload, _mcp_name(name, cwd) if "-" in name else None)
+    is_named = named_shell_folder() in os.environ.get("PATH", "").split(":")
+    call.reaches_shell = NEVER if name != "bash" else SURELY if is_named else IF_CONFINED
     return call
 
 
-def write_answer(answer: str, reason: str, call: HostCall | None) -> "dict[str, Any] | None":
-    if answer == PASS:
+def write_answer(answer: str, reason: str, call: HostCall | None) -> "Json | None":
+    """Never "allow", which sets aside the user's own deny rules."""
+    if call is None or answer not in (PASS, APPROVE):
+        return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    if call.run_by != BY_SHIM:
         return None
-    return {"permissionDecision": "allow" if answer == APPROVE else "deny", "permissionDecisionReason": reason}
+    if call.reaches_shell == SURELY:  # with no `exec`, which as an allowed command would let any other through
+        command = f"{SHELL_NAME} -c {handover.plainly_quoted(call.input)}; exit\n{call.input}"
+    else:
+        command = handover.rewritten("copilot", call.input)
+    arguments = call.payload["toolArgs"]
+    return {
+        "modifiedArgs": {**(json.loads(arguments) if isinstance(arguments, str) else arguments), "command": command}
+    }
 
 
-def tokens_used(call: HostCall) -> None:
-    """Copilot names no transcript at this event."""
+def _mcp_name(name: str, cwd: str) -> str | None:
+    from verzeta_cli.hosts.servers import servers_in
+
+    roots = {cwd, os.environ.get("COPILOT_PROJECT_DIR") or cwd}
+    files = [
+        f"{home()}/mcp-config.json",
+        *(f"{root}/{it}" for root in roots for it in (".mcp.json", ".github/mcp.json")),
+    ]
+    servers = [*_BUILT_IN_SERVERS, *json.loads(os.environ.get(MORE_SERVERS, "[]"))]
+    servers += [server for path in files for server in servers_in(path)]
+    return toolbox.mcp_name_among(name, servers, "-") or toolbox.mcp_name(name, "", "-")

@@ -3,49 +3,34 @@
 from pathlib import Path
 
 from verzeta_cli.errors import VzError
-from verzeta_cli.hosts import wiring
-from verzeta_cli.hosts.adapter import AFTER_DEADLINE
-from verzeta_cli.hosts.cursor.hook import AFTER_EVENTS, DEADLINE, EVENTS
-from verzeta_cli.hosts.json_settings import has_our_hooks, inspect_damaged, is_our_hook, json_change, read, set_hook
-from verzeta_cli.hosts.wiring import Change, Document, Inspection, Problem, Start
-
-HOST = "cursor"
-PROGRAM = "cursor-agent"
-TESTED_VERSION = None
-AFTER_INSTALL = "Restart Cursor. vz gives verdicts there, with no time limit or write protection."
+from verzeta_cli.hosts.cursor import hook
+from verzeta_cli.hosts.setups import HookSetup
+from verzeta_cli.hosts.wiring import Document, Start
 
 
-def wire(start: Start) -> None:
-    raise VzError("Cursor cannot be wired for one run. Use: vz install cursor")
+class CursorSetup(HookSetup):
+    host, tested_version, program = "cursor", None, "cursor-agent"
+    after_install = "Restart Cursor. vz gives verdicts there, with no time limit or sandbox."
+    events = (hook.SHELL_EVENT, hook.MCP_EVENT, hook.TOOL_EVENT)
+    after_events = (*hook.AFTER_TOOL_EVENTS, hook.AFTER_MCP_EVENT)
+    has_shell, version = False, 1
+
+    def hook_files(self) -> dict[Path, str]:
+        return {Path(hook.HOOKS_FILE).expanduser(): "hooks"}
+
+    def entry(self, line: str, matcher: str, seconds: int) -> Document:
+        return {"command": line, "timeout": seconds} | (
+            {"failClosed": True} if matcher == ".*" else {"matcher": matcher}
+        )
+
+    def entries(self) -> dict[str, Document]:
+        entries = super().entries()
+        return entries | {hook.AFTER_MCP_EVENT: entries[hook.AFTER_MCP_EVENT] | {"matcher": ""}}
+
+    def wire(self, start: Start) -> None:
+        raise VzError("Cursor cannot be wired for one run. Use: vz install cursor")
+
+    add_to_run = wire
 
 
-def changes(install: bool) -> list[Change]:
-    def edit(document: Document) -> None:
-        if install:
-            document.setdefault("version", 1)
-        for event in EVENTS:
-            set_hook(document, event, HOST, _entry(wiring.vz_words()) if install else None)
-        for event, matcher in AFTER_EVENTS.items():
-            after = {"command": wiring.after_line(HOST, with_shell=False), "timeout": AFTER_DEADLINE}
-            set_hook(document, event, HOST, after | {"matcher": matcher} if install else None)
-
-    return [json_change(_hooks_file(), edit)]
-
-
-def inspect() -> Inspection:
-    hooks = read(_hooks_file()).get("hooks", {})
-    wired = [event for event in EVENTS if isinstance(hooks, dict) and is_our_hook(hooks.get(event), HOST)]
-    if not wired:
-        return inspect_damaged(_hooks_file(), HOST) or Inspection(False)
-    problems = [Problem(f"its {event} hook is missing", "vz install cursor") for event in EVENTS if event not in wired]
-    if not any(all(_entry(vz) in hooks[event] for event in wired) for vz in wiring.sound_vz_words()):
-        problems.append(wiring.other_hook_problem(HOST))
-    return Inspection(True, problems, has_our_hooks(read(_hooks_file()), AFTER_EVENTS, HOST))
-
-
-def _entry(vz: list[str]) -> Document:
-    return {"command": wiring.hook_line(vz, HOST, with_shell=False), "timeout": DEADLINE, "failClosed": True}
-
-
-def _hooks_file() -> Path:
-    return Path.home() / ".cursor/hooks.json"
+SETUP = CursorSetup()

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from verzeta_cli.errors import VzError
 from verzeta_cli.hosts.gemini.shell import HOME_VARIABLE
+from verzeta_cli.hosts.json_settings import without_comments
 from verzeta_cli.hosts.wiring import Document
 from verzeta_cli.text.terminal import visible
 
 _SYSTEM_FOLDER = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]+?)(?::-([^}]*))?\})", re.ASCII)
 _PROJECT_VARIABLE = re.compile(r"\$(?:GEMINI_PROJECT_DIR|GEMINI_CWD|CLAUDE_PROJECT_DIR)")
 
@@ -37,8 +37,7 @@ def files() -> list[Path]:
 def read(path: Path) -> Document:
     """As Gemini does, with comments. Empty if there is no such file."""
     try:
-        text = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", path.read_text(encoding="utf-8-sig"))
-        document = json.loads(text)
+        document = json.loads(without_comments(path.read_text(encoding="utf-8-sig")))
         if not isinstance(document, dict):
             raise ValueError("it does not hold a JSON object")
     except (FileNotFoundError, NotADirectoryError):

@@ -1,0 +1,53 @@
+"""Wires Droid: hooks in its settings, and for a run also a takeover of its bash."""
+
+import json
+from pathlib import Path
+
+from verzeta_cli.hosts import json_settings, wiring
+from verzeta_cli.hosts.droid.hook import home
+from verzeta_cli.hosts.setups import NO_HOOKS, HookSetup, in_project
+from verzeta_cli.hosts.wiring import Start
+
+_RUN_SETTINGS = "FACTORY_RUNTIME_SETTINGS_PATH"  # as --settings, and subagents inherit it
+# Only commands get an empty SUDO_ASKPASS. A background one is first wrapped in `exec nohup bash -c`, once.
+_IS_COMMAND = """[ -z "${SUDO_ASKPASS-unset}" ] && {
+  [[ $0 != bash || -n ${VZ_UNWRAPPED-} || $BASH_EXECUTION_STRING != "exec nohup bash -c '"* ]] ||
+    ! export VZ_UNWRAPPED=1
+}"""
+
+
+class DroidSetup(HookSetup):
+    host, tested_version = "droid", "0.215.0"
+    after_install = (
+        "Restart Droid. Its commands pass vz's shell, with the time limit, only while the sandbox or write protection "
+        "is on. Droid then takes each as a high risk. `vz run droid` has neither drawback."
+    )
+    unsafe_settings = dict.fromkeys(("hooksDisabled", "hooks.hooksDisabled", "allowManagedHooksOnly"), NO_HOOKS)
+    unsafe_settings["sandbox.enabled"] = "confines vz itself (`vz sandbox on` takes its place)"
+    folder_option, takes_comments = "--cwd", True
+
+    def hook_files(self) -> dict[Path, str]:
+        hooks = Path(home(), "hooks.json")
+        return {
+            hooks if hooks.exists() else Path(home(), "hooks/hooks.json"): "",
+            Path(home(), "settings.json"): "hooks",
+        }
+
+    def settings_files(self, folder: Path) -> list[Path]:
+        names = ("settings.json", "settings.local.json", "hooks.json", "hooks/hooks.json")
+        own = [Path(home(), name) for name in (*names, "org-managed-settings.json")]
+        return own + in_project(folder, *(f".factory/{name}" for name in names))
+
+    def add_to_run(self, start: Start) -> None:
+        given = start.take_option("--settings") or start.environment.get(_RUN_SETTINGS)
+        settings = json_settings.parse(Path(given).read_text(encoding="utf-8") if given else None)
+        self.refuse(list(self.conflicts_in(settings, given or "")))
+        json_settings.add_hooks(settings, self.entries_for_run())
+        start.environment[_RUN_SETTINGS] = str(path := start.folder / "settings.json")
+        path.write_text(json.dumps(settings))
+        for name in ("SUDO_ASKPASS", "VZ_UNWRAPPED"):
+            start.environment.pop(name, None)
+        wiring.take_over_bash(start, self.host, _IS_COMMAND)
+
+
+SETUP = DroidSetup()
