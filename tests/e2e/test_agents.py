@@ -166,11 +166,11 @@ def test_the_adapter_knows_each_tool_that_the_model_is_offered(host, scratch):
 def test_the_time_limit_holds_under_a_run(host, scratch):
     with fresh_agent(host, scratch) as agent:
         agent.vz("config", "set", "timeout", "1")
-        calls = {"longer": agent.driver.shell("sleep 2", timeout=30)} if host != "gemini" else {}
-        limited = agent.driver.shell("sleep 9", timeout=1 if host == "codex" else None)
-        agent.play(RUN, calls | {"limited": limited, "next": agent.driver.shell("sleep 0.9")})
+        shell = agent.driver.shell  # Qwen refuses a line that starts with sleep, and Codex's model always names a wait
+        limited = shell("true; sleep 20", timeout=1 if host == "codex" else None)
+        agent.play(RUN, {"limited": limited, "longer": shell("true; sleep 3", timeout=30)})
         statuses = {row["input"]: row["exit_status"] for row in agent.history()}
-    assert (statuses["sleep 9"], statuses.get("sleep 2", 0)) == (124, 0)
+    assert statuses == {"true; sleep 20": 124, "true; sleep 3": 124 if host == "gemini" else 0}  # it cannot ask
 
 
 @pytest.mark.parametrize("host", [host for host in DRIVERS if DRIVERS[host].serve])

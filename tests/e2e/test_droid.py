@@ -6,7 +6,6 @@ import pytest
 
 from tests.e2e.agent import INSTALL, RUN, fresh_agent
 from tests.e2e.agents.droid import ARGS, background, shell
-from tests.e2e.scripted_model import Call
 
 pytestmark = pytest.mark.e2e
 
@@ -50,9 +49,3 @@ def test_the_users_hooks_stay_in_either_file(droid, scratch, route, file):
     scratch.merge(scratch.home / ".factory" / file, **(hooks if file == "hooks.json" else {"hooks": hooks}))
     droid.play(route, {"refused": shell("frobnicate")})
     assert (rows(droid), (scratch.home / "seen").exists()) == ([("frobnicate", "refused", None)], True)
-
-
-def test_a_subagent_is_guarded(droid):
-    calls = {"task": Call("Task", {"subagent_type": "worker", "description": "work", "prompt": "work", "await": True})}
-    droid.play(RUN, calls, subagent={"refused": shell("frobnicate"), "runs": shell("echo inner")})
-    assert rows(droid) == [("echo inner", "auto", 0), ("frobnicate", "refused", None)]

@@ -31,8 +31,8 @@ def test_the_users_hooks_and_denies_hold_and_jobs_have_no_limit(qwen, scratch):
     calls = {
         "denied": shell("touch denied"),
         "folder": Call("run_shell_command", {"command": "pwd", "directory": str(scratch.project / "src")}),
-        "job": background("sleep 1.5; echo served &"),
-        **deferred("monitor", {"command": "sleep 1.2; echo watched", "description": "watch"}),
+        "job": background("true; sleep 1.5; echo served"),
+        **deferred("monitor", {"command": "true; sleep 1.2; echo watched &", "description": "watch"}),
         "wait": shell("python3 -c 'import time; time.sleep(3)'", timeout=20),
         "output": lambda told: read(told["job"].split("output file: ")[1].split()[0]),
     }
@@ -41,7 +41,7 @@ def test_the_users_hooks_and_denies_hold_and_jobs_have_no_limit(qwen, scratch):
     assert (f"Output: {scratch.project}/src" in told["folder"], "served" in told["output"]) == (True, True)
     assert "seen" in (scratch.home / "Documents/hook.log").read_text()
     jobs = {job["command"] for job in json.loads(qwen.vz("bg", "ls", "--json"))}
-    assert jobs == {"sleep 1.5; echo served", "sleep 1.2; echo watched"}
+    assert jobs == {"true; sleep 1.5; echo served", "true; sleep 1.2; echo watched"}
     assert TOKENS_IN + TOKENS_OUT in [row["tokens"] for row in qwen.history()]
 
 
@@ -59,7 +59,9 @@ def test_a_commit_that_qwen_signs_is_asked_about_once(qwen, scratch):
     assert [row[1:] for row in rows(qwen)] == [("approved", 0)]
 
 
-@pytest.mark.parametrize("args", [ARGS, ["go", "--approval-mode", "default", "--allowed-tools", "run_shell_command"]])
+@pytest.mark.parametrize(
+    "args", [ARGS, ["go", "--approval-mode", "auto-edit", "--allowed-tools", "run_shell_command(ls)"]]
+)
 def test_an_edit_by_sed_is_recorded_once(qwen, scratch, args):
     command = "sed -i 's/hi/bye/' src/app.py"
     qwen.play(RUN, {"read": read(scratch.project / "src/app.py"), "sed": shell(command)}, args=args)

@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -16,6 +17,7 @@ from verzeta_cli.runner.jobs import ask_to_stop, members
 from verzeta_cli.runner.jobs import stop as stop
 from verzeta_cli.runner.jobs_file import KILLED, RUNNING, Job
 from verzeta_cli.system import STOP_SIGNALS
+from verzeta_cli.system.identity import start_of
 from verzeta_cli.system.waiting import wait_until
 from verzeta_cli.text.terminal import harmless
 
@@ -31,7 +33,12 @@ KILLED_STATUS = 137  # as a shell reports SIGKILL
 
 
 def is_job(pid: int) -> bool:
-    return any(pid in members(job) for job in jobs_file.load())
+    """Or the process that stands in for one, which is the only one that its host tells the model of."""
+    return any(pid in members(job) or os.path.exists(_stand_in_mark(job, pid)) for job in jobs_file.load())
+
+
+def _stand_in_mark(job: Job, pid: int) -> str:
+    return f"{job.log}.{pid}-{start_of(pid)}"
 
 
 def finds_only_jobs(args: list[str]) -> bool:
@@ -114,8 +121,12 @@ def follow(job: Job) -> int:
 
     for number in STOP_SIGNALS:
         signal.signal(number, stop_job)
+    mark = Path(_stand_in_mark(job, os.getpid()))
+    with suppress(OSError):
+        mark.touch(0o600)
     with suppress(OSError), open(1, "wb", closefd=False) as stdout:  # with no reader left, the log still has it all
         for output in output_of(job, follow=True, lines=None):
             stdout.write(output)
             stdout.flush()
+    mark.unlink(missing_ok=True)
     return status_of(refreshed(job))
