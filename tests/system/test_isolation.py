@@ -80,7 +80,7 @@ def test_what_vz_installs_is_isolated_from_its_first_instruction(project):
     project.write("sitecustomize.py", trap(project, "sitecustomize"))
     [hook] = json.loads((project.home / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"]
     call = {"tool_name": "Bash", "tool_input": {"command": "sudo id"}, "cwd": str(project.project)}
-    assert '"deny"' in project.succeed(*hook["args"], program=hook["command"], input=json.dumps(call))
+    assert '"deny"' in project.succeed("-c", hook["command"], program="sh", input=json.dumps(call))
     assert project.succeed("-c", SHOW, program=project.vz_home / "shims/opencode/bash") == project.shown
 
 

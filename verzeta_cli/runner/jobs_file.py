@@ -229,6 +229,8 @@ def _prune(table: _Table) -> None:
         with suppress(OSError):
             if number in pruned or os.path.getmtime(_log_path(number)) < cutoff:
                 os.unlink(_log_path(number))
+                for name in [each for each in os.listdir(_folder()) if each.startswith(f"{number}.log.")]:
+                    os.unlink(f"{_folder()}/{name}")  # the mark of a stand-in that was killed
 
 
 def _logged_ids() -> set[int]:
