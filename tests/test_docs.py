@@ -14,7 +14,15 @@ from verzeta_cli.config import file as config_file
 REPOSITORY = Path(__file__).resolve().parent.parent
 MAN_PAGES = ("man/vz.1", "man/vz.toml.5")
 # vz sets these only for itself.
-INTERNAL_VARIABLES = {"VZ_BEHIND_GATEWAY", "VZ_FILE", "VZ_REPLACED_SHELL", "VZ_SHIM_ON_PATH"}
+INTERNAL_VARIABLES = {
+    "VZ_ANSWER",
+    "VZ_MCP_SERVERS",
+    "VZ_UNWRAPPED",
+    "VZ_BEHIND_GATEWAY",
+    "VZ_FILE",
+    "VZ_REPLACED_SHELL",
+    "VZ_SHIM_ON_PATH",
+}
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -92,7 +92,7 @@ def test_every_option_that_names_a_path_completes_one(offered):
         ("vz history --agent re", ["reviewer"]),
         ("vz mcp rm ", ["notes"]),
         ("vz run --task ", ["login"]),
-        ("vz run c", ["claude", "codex"]),
+        ("vz run c", ["claude", "codex", "copilot"]),
         ("vz report ", ["ab12"]),
         ("vz log --run a", ["ab12"]),
         ("vz task merge ", ["login"]),

@@ -35,7 +35,7 @@ trust set normal --here | trust get | trust unset
 config set timeout 99 | config get | config path | config edit | config accept
 """
 LINES = re.split(r" \| |\n", TOUR.strip())
-APART = {"watch", "hook", "mcp serve"}
+APART = {"watch", "hook", "mcp serve", "mcp login", "mcp logout"}
 _STYLE = re.compile(r"\x1b\[([0-9;]*)m")
 
 

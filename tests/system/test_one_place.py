@@ -9,8 +9,14 @@ import pytest
 PACKAGE = Path(__file__).resolve().parents[2] / "verzeta_cli"
 # These describe what a command would do on a system, and so name its paths. They call nothing of it.
 DESCRIBING = ("shell/", "policy/", "hosts/claude/shell.py")
-# How a program or a value is spelled, and where Gemini keeps its settings.
-SPELLING = ("cli/allow.py", "tools/templates.py", "hosts/gemini/settings.py", "workspace/search_path.py")
+# How a program or a value is spelled, and where two hosts keep their settings.
+SPELLING = (
+    "cli/allow.py",
+    "tools/templates.py",
+    "hosts/gemini/settings.py",
+    "hosts/qwen/setup.py",
+    "workspace/search_path.py",
+)
 LINUX = ("system/linux.py", "sandbox/landlock.py", "sandbox/linux/")
 VARIANTS = ("system/", "runner/__init__.py", "runner/jobs.py", "runner/windows/", "sandbox/")
 RECORDER = ("workspace/journal/__init__.py", "workspace/journal/recorder.py")  # only Linux has one

@@ -276,13 +276,14 @@ async def test_a_gateway_call_passes_the_gate(scratch):
         assert "up:add" in await error_of(client, "up__add", a=1, b=2)
 
 
-def test_one_grant_lets_the_hook_pass_the_servers_tools_and_no_others(scratch):
+def test_the_hook_passes_the_servers_own_tools_and_a_grant_covers_no_others(scratch):
     def answer_to(tool):
         event = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": {}, "cwd": str(scratch.project)}
         return scratch.vz("hook", "claude", input=json.dumps(event)).stdout
 
-    assert "tool.mcp" in answer_to("mcp__vz__run_shell")
+    assert answer_to("mcp__vz__run_shell") == ""
+    assert "tool.mcp" in answer_to("mcp__vz__up__add")  # the gateway has no such server
     scratch.succeed("grant", "add", "vz:*", "*", "--global")
-    assert answer_to("mcp__vz__run_shell") == answer_to("mcp__vz__up__add") == ""
+    assert answer_to("mcp__vz__up__add") == ""
     assert "tool.mcp" in answer_to("mcp__other__add")
     assert "tool.mcp" in answer_to("mcp__up__add")
