@@ -1,4 +1,4 @@
-"""Finding the real bash, and turning this process into it."""
+"""Finding the real bash, and starting it."""
 
 import fcntl
 import os
@@ -19,22 +19,35 @@ TEXT_DESCRIPTOR = 100  # or the first free one above it
 NAME_THE_SCRIPT = b"declare -a +x BASH_SOURCE; "
 
 
+def spawn_bash(program: str, plan: "RunPlan", outputs: list[tuple[int, int]]) -> int:
+    """Start bash in a group of its own, without the cost of copying this process. It applies no confinement."""
+    copies = [(os.POSIX_SPAWN_DUP2, source, target) for source, target in outputs]
+    argv, altered = _argv(program, plan), _altered_signals()
+    return os.posix_spawn(
+        program, argv, plan.environment, file_actions=copies, setpgroup=0, setsigdef=altered, setsigmask=()
+    )
+
+
 def become_bash(program: str, plan: "RunPlan") -> None:
     """Returns only by raising."""
+    argv = _argv(program, plan)
+    if plan.folder is not None:
+        os.chdir(plan.folder)
+    if confinement := plan.sentry or plan.protection:
+        confinement.apply(plan.environment)
+    restore_signals()
+    os.execve(program, argv, plan.environment)
+
+
+def _argv(program: str, plan: "RunPlan") -> list[str]:
     text = os.fsencode(plan.command)
     if plan.is_script:
         text = NAME_THE_SCRIPT + text
         plan.environment["BASH_SOURCE"] = plan.arguments[0]
     if len(text) > MAX_ARGUMENT:
         text = _loader_for(text)
-    if plan.folder is not None:
-        os.chdir(plan.folder)
-    if confinement := plan.sentry or plan.protection:
-        confinement.apply(plan.environment)
-    restore_signals()
     # Without --norc, bash reads ~/.bashrc when stdin is a socket or it was started by sshd.
-    argv = [program, "--norc", *plan.options, "-c", "--", os.fsdecode(text), *plan.arguments]
-    os.execve(program, argv, plan.environment)
+    return [program, "--norc", *plan.options, "-c", "--", os.fsdecode(text), *plan.arguments]
 
 
 def find_bash(search_path: str) -> str:
@@ -67,8 +80,11 @@ def _loader_for(text: bytes) -> bytes:
 
 
 def restore_signals() -> None:
-    """Ignored and blocked signals outlive exec, and Python itself ignores SIGPIPE and SIGXFSZ."""
-    for number in range(1, signal.NSIG):
-        if signal.getsignal(number) not in (signal.SIG_DFL, None):
-            signal.signal(number, signal.SIG_DFL)
+    for number in _altered_signals():
+        signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def _altered_signals() -> list[int]:
+    """Ignored and blocked signals outlive exec, and Python itself ignores SIGPIPE and SIGXFSZ."""
+    return [number for number in range(1, signal.NSIG) if signal.getsignal(number) not in (signal.SIG_DFL, None)]

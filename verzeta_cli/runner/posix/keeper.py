@@ -9,7 +9,7 @@ import select
 import time
 
 from verzeta_cli.errors import VZ_FAILED
-from verzeta_cli.runner.posix.bash import become_bash
+from verzeta_cli.runner.posix.bash import become_bash, spawn_bash
 from verzeta_cli.runner.posix.relay import CHUNK, close_all_but
 from verzeta_cli.runner.posix.tree import ProcessTree
 from verzeta_cli.state.locations import config_folder
@@ -90,9 +90,7 @@ class Keeper:
         if self.plan.sentry:
             kept = [*kept, *self.plan.sentry.take_post(self.plan.environment[SERVICE_VARIABLE], leave_keeper)]
         tripwire = os.pipe()
-        self.bash = self.leader = os.fork()
-        if self.bash == 0:
-            _start_bash(self.program, self.plan, self.streams, tripwire)
+        self.bash = self.leader = _start_bash(self.program, self.plan, self.streams, tripwire)
         close_all_but([own_mark, *tripwire, *kept, *(stream.source for stream in self.streams)])
         self.wakeups, alarm = os.pipe()
         os.set_blocking(alarm, False)
@@ -263,19 +261,34 @@ def leave_keeper(kept: list[int]) -> None:
     close_all_but(kept)
 
 
-def _start_bash(program: str, plan: "RunPlan", streams: "list[OutputStream]", tripwire: tuple[int, int]) -> None:
+def _start_bash(program: str, plan: "RunPlan", streams: "list[OutputStream]", tripwire: tuple[int, int]) -> int:
+    outputs = [(stream.inlet, target) for stream in streams for target in stream.targets]
+    if not (plan.sentry or plan.protection or plan.folder):
+        try:
+            pid = spawn_bash(program, plan, outputs)
+        except (OSError, ValueError):
+            pass  # the way below fails too, and tells the caller why
+        else:
+            _arm(tripwire, pid)
+            return pid
+    if pid := os.fork():
+        return pid
     try:
         os.setpgid(0, 0)
-        for end in tripwire:  # for when the front and the keeper are killed together
-            kernel.kill_on_close(end, -os.getpid())
-        for stream in streams:
-            for target in stream.targets:
-                os.dup2(stream.inlet, target)
+        _arm(tripwire, os.getpid())
+        for source, target in outputs:
+            os.dup2(source, target)
         become_bash(program, plan)
     except Exception as error:
         tell(f"vz: cannot start {program}: {error}")
     finally:
         os._exit(VZ_FAILED)
+
+
+def _arm(tripwire: tuple[int, int], group: int) -> None:
+    """For when the front and the keeper are killed together."""
+    for end in tripwire:
+        kernel.kill_on_close(end, -group)
 
 
 def _group_exists(group: int) -> bool:
