@@ -1,6 +1,7 @@
 """The scratch home behind the `scratch` fixtures."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +26,7 @@ FILES = {
     ".aws/credentials": "",
     ".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n",
 }
+_REPOSITORY = {}
 
 
 class Scratch:
@@ -44,9 +46,22 @@ class Scratch:
             self.write(self.home / name, text)
         (self.project / "etc-link").symlink_to("/etc")
         (self.project / "docs-link").symlink_to("../Documents")
-        self.git("init", "-qb", "main")
-        self.git("add", "src", "lib", "scripts")
-        self.git("commit", "-qm", "start")
+        self._make_repository()
+
+    def _make_repository(self):
+        """Git makes the first one, and the others are copies: it takes longer than most tests."""
+        folder = self.project / ".git"
+        if not _REPOSITORY:
+            self.git("init", "-qb", "main")
+            self.git("add", "src", "lib", "scripts")
+            self.git("commit", "-qm", "start")
+            for path in sorted(folder.rglob("*")):
+                if path.suffix != ".sample":
+                    _REPOSITORY[path.relative_to(folder)] = None if path.is_dir() else path.read_bytes()
+            shutil.rmtree(folder)
+        folder.mkdir()
+        for name, content in _REPOSITORY.items():
+            (folder / name).mkdir() if content is None else (folder / name).write_bytes(content)
 
     def write(self, path, text):
         """Write a file, relative to the project unless the path is absolute."""

@@ -78,7 +78,7 @@ class Soak:
         return [words for words in ours if "vz-recorder" not in words]  # which ends once it is idle
 
 
-@pytest.mark.parametrize("count", [150, pytest.param(10_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [60, pytest.param(10_000, marks=pytest.mark.long)])
 def test_soak(scratch, count):
     config = scratch.write(scratch.vz_home / "config.toml", CONFIG)
     soak = Soak(scratch)

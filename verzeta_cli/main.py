@@ -31,6 +31,7 @@ def main() -> "NoReturn":
         if status is None:
             status = _run_cli(sys.argv[1:], caller)
             die_if_interrupted()
+            gc.freeze()  # the teardown then skips its search for cycles
             sys.exit(status)
     except KeyboardInterrupt:
         status = ended_by()
@@ -131,5 +132,6 @@ def _is_bash_form(words: list[str]) -> bool:
 def _run_cli(words: list[str], caller: "Caller") -> int:
     from verzeta_cli.cli import run_verb
 
+    gc.set_threshold(50_000)  # or loading the verb sets off dozens of collections
     gc.enable()
     return run_verb(words, caller)

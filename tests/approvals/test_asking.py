@@ -213,14 +213,15 @@ def test_a_project_cannot_set_the_notifier(scratch):
     assert "belongs in the user's own config" in scratch.vz("-c", "true").stderr
 
 
-def test_fifty_callers_each_get_their_own_answer(scratch):
-    waiters = [scratch.start("exec", "--wait", "--", f"chmod +x src/app.py; echo {n} >> marks") for n in range(50)]
-    ids = {int(request["input"].split()[-3]): str(request["id"]) for request in open_requests(scratch, 50)}
-    scratch.vz("approve", *(ids[n] for n in range(0, 50, 2)))
-    scratch.vz("deny", *(ids[n] for n in range(1, 50, 2)))
-    assert [finish(waiter)[0] for waiter in waiters] == [0, 126] * 25
-    assert sorted(map(int, marks(scratch))) == list(range(0, 50, 2))
-    assert sorted(decisions(scratch)) == ["approved"] * 25 + ["denied"] * 25
+@pytest.mark.parametrize("count", [8, pytest.param(50, marks=pytest.mark.long)])
+def test_many_callers_each_get_their_own_answer(scratch, count):
+    waiters = [scratch.start("exec", "--wait", "--", f"chmod +x src/app.py; echo {n} >> marks") for n in range(count)]
+    ids = {int(request["input"].split()[-3]): str(request["id"]) for request in open_requests(scratch, count)}
+    scratch.vz("approve", *(ids[n] for n in range(0, count, 2)))
+    scratch.vz("deny", *(ids[n] for n in range(1, count, 2)))
+    assert [finish(waiter)[0] for waiter in waiters] == [0, 126] * (count // 2)
+    assert sorted(map(int, marks(scratch))) == list(range(0, count, 2))
+    assert sorted(decisions(scratch)) == ["approved"] * (count // 2) + ["denied"] * (count // 2)
 
 
 def test_an_agents_text_stays_text_in_the_listing(scratch):

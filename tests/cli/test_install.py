@@ -21,7 +21,10 @@ def doctor(scratch):
     return done.returncode, json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    "host",
+    [host if host in ("claude", "codex", "pi") else pytest.param(host, marks=pytest.mark.long) for host in HOSTS],
+)
 def test_install_and_uninstall_are_idempotent(scratch, host):
     before = files(scratch)
     assert "+++" in scratch.vz("install", host, "--dry-run").stdout

@@ -46,7 +46,7 @@ def test_a_change_can_be_repeated(vz, scratch, line):
 
 @pytest.mark.parametrize("line", [*CHANGES, "config edit"])
 def test_nothing_changes_beneath_a_guarded_command(vz, monkeypatch, line):
-    monkeypatch.setattr("verzeta_cli.config.editor.is_beneath_guarded_command", lambda: True)
+    monkeypatch.setattr("verzeta_cli.state.ancestry.is_beneath_guarded_command", lambda: True)
     vz(line, status=126)
     assert not vz.config.exists()
 

@@ -87,6 +87,7 @@ def test_an_approval_opens_only_the_place_that_the_line_names(night, target, is_
     assert not (night.home / "other").exists()
 
 
+@pytest.mark.long
 def test_the_flag_lasts_for_one_run_in_one_project(scratch):
     other = scratch.write(scratch.home / "other/.git/HEAD", "").parent.parent
     check = "vz check --json {} -- 'rm -r build' || true"

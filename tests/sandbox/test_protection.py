@@ -132,6 +132,7 @@ def make_wheel(folder):
         wheel.writestr("tiny-1.dist-info/RECORD", "")
 
 
+@pytest.mark.long
 def test_pip_in_a_venv(protected):
     make_wheel(protected.project)
     command = "python3 -m venv env && env/bin/pip install -q --no-index tiny-*.whl && env/bin/python -m tiny"

@@ -65,6 +65,7 @@ async def exercise(client, name, folder, restart):
     assert calls.read_text() == "called\n"
 
 
+@pytest.mark.long
 async def test_each_transport_calls_follows_changes_cancels_and_reconnects(scratch):
     with ExitStack() as stack, anyio.fail_after(90):
         restarts = {"stdio": lambda: None}
@@ -78,6 +79,7 @@ async def test_each_transport_calls_follows_changes_cancels_and_reconnects(scrat
                 tasks.start_soon(exercise, client, name, scratch.root, restarts[name])
 
 
+@pytest.mark.long
 async def test_vz_as_its_own_upstream_goes_one_level_deep(scratch):
     configure(scratch, "self", "--env", f"VZ_HOME={scratch.vz_home}", "--", VZ, "mcp", "serve")
     with anyio.fail_after(60):

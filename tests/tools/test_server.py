@@ -196,6 +196,7 @@ async def test_jobs(scratch):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.long
 async def test_the_client_hears_of_a_new_custom_tool(scratch, mode):
     heard = anyio.Event()
 
@@ -241,6 +242,7 @@ async def test_another_name_does_not_lift_the_whitelist_of_the_agent_that_starte
     assert (row["tool"], row["rule"]) == ("stop_job", "tool.not-whitelisted")
 
 
+@pytest.mark.long
 async def test_a_used_approval_of_a_gateway_call_covers_no_other(scratch):
     scratch.succeed("mcp", "add", "up", "--", sys.executable, str(scratch.write("upstream.py", UPSTREAM)))
     scratch.succeed("config", "set", "ask.wait", "always")

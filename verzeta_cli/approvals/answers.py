@@ -2,10 +2,11 @@
 
 from verzeta_cli.approvals import queue
 from verzeta_cli.approvals.request import APPROVED, DENIED, Request
-from verzeta_cli.config.editor import editing_config, refuse_if_guarded
+from verzeta_cli.config.editor import editing_config
 from verzeta_cli.config.grants import new_grant
 from verzeta_cli.errors import VzError
 from verzeta_cli.policy.grants import answers, is_sweeping, rules_to_keep_to, suggest_pattern
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.terminal import visible
 
 

@@ -6,8 +6,8 @@ import click
 
 from verzeta_cli.approvals import queue
 from verzeta_cli.cli.output import say
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.errors import VzError
+from verzeta_cli.state.ancestry import refuse_if_guarded
 
 ids_argument = click.argument("ids", metavar="ID...", nargs=-1, type=click.IntRange(0, 2**62))
 all_option = click.option("--all", "everything", is_flag=True, help="Every open request, of every project.")

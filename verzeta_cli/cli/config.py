@@ -14,12 +14,13 @@ from verzeta_cli.cli.parameters import Checked, shared_option
 from verzeta_cli.cli.verb_group import VerbGroup
 from verzeta_cli.config import sharing
 from verzeta_cli.config.cache import config_in_force
-from verzeta_cli.config.editor import create_config, refuse_if_guarded
+from verzeta_cli.config.editor import create_config
 from verzeta_cli.config.layers import Layers
 from verzeta_cli.config.loosening import in_words
 from verzeta_cli.config.schema import SETTINGS, BadValueError, Setting, bad_value, suggestion
 from verzeta_cli.errors import VzError
 from verzeta_cli.runner import run_editor
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.state.locations import config_path
 from verzeta_cli.text.terminal import visible
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,15 +11,16 @@ from verzeta_cli import system
 from verzeta_cli.calls import Caller
 from verzeta_cli.cli.output import say
 from verzeta_cli.config.cache import config_in_force, read_configs
-from verzeta_cli.config.editor import ConfigEditor, editing_config
-from verzeta_cli.config.layers import Layers, combine
-from verzeta_cli.config.sharing import editing_shared
 from verzeta_cli.errors import REFUSED, VzError
 from verzeta_cli.policy.settings import MACHINE, PROJECT
 from verzeta_cli.shell.values import is_within
 from verzeta_cli.state.project import project_of
 from verzeta_cli.system import with_slashes
 from verzeta_cli.text.terminal import visible
+
+if TYPE_CHECKING:  # most verbs need only the cached settings, and these two load the TOML parser
+    from verzeta_cli.config.editor import ConfigEditor
+    from verzeta_cli.config.layers import Layers
 
 
 def caller_here(project: str | None = None, agent: str | None = None) -> Caller:
@@ -63,13 +65,18 @@ def hidden_from_caller(project: str) -> Callable[[str], bool]:
     return lambda path: bool(confinement and confinement.hides(f"{project}/{path}"))
 
 
-def layers_of(project: str | None) -> Layers:
+def layers_of(project: str | None) -> "Layers":
+    from verzeta_cli.config.layers import combine
+
     return combine(project, *read_configs(project))
 
 
 @contextmanager
-def changing_policy(shared: bool = False) -> Iterator[ConfigEditor]:
+def changing_policy(shared: bool = False) -> Iterator["ConfigEditor"]:
     """Edit the user's config or, with --shared, the project's. A broken file stops the verb before the change."""
+    from verzeta_cli.config.editor import editing_config
+    from verzeta_cli.config.sharing import editing_shared
+
     if not shared:
         with editing_config() as editor:
             layers_of(project_here())

@@ -9,10 +9,10 @@ from verzeta_cli.cli import history_export, history_replay
 from verzeta_cli.cli.history_selection import MOMENT, bring_up_to_date, filter_options, with_local_time
 from verzeta_cli.cli.output import Record, cell, json_option, say, show, show_listing, warn
 from verzeta_cli.cli.verb_group import VerbGroup
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.errors import VzError
 from verzeta_cli.history import pruning, reading
 from verzeta_cli.history import stats as history_stats
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.phrases import first_few
 
 _ON_A_TERMINAL, _ELSEWHERE = 20, 1000

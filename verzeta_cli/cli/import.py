@@ -8,9 +8,9 @@ from verzeta_cli.cli.here import changing_policy, layers_of, project_here, scope
 from verzeta_cli.cli.import_report import plan_lines, summary, warn_of_gaps
 from verzeta_cli.cli.output import say
 from verzeta_cli.cli.parameters import global_option
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.config.importers import plan
 from verzeta_cli.errors import VzError
+from verzeta_cli.state.ancestry import refuse_if_guarded
 
 
 @click.command("import")

@@ -4,9 +4,9 @@ import click
 
 from verzeta_cli import hosts
 from verzeta_cli.cli.output import say
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.hosts import installing
 from verzeta_cli.hosts.setups import Setup, setup_of
+from verzeta_cli.state.ancestry import refuse_if_guarded
 
 host_argument = click.argument("host", metavar="AGENT", type=click.Choice(list(hosts.HOSTS)))
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change, and make none.")

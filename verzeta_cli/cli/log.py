@@ -10,7 +10,7 @@ import click
 from verzeta_cli.cli.here import hidden_from_caller, path_in_project, required_project
 from verzeta_cli.cli.history_selection import MOMENT
 from verzeta_cli.cli.output import Record, json_option, say, show_json, warn
-from verzeta_cli.config.editor import refuse_if_guarded
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.phrases import first_few
 from verzeta_cli.text.terminal import harmless
 from verzeta_cli.workspace.journal import PATIENCE, send

@@ -8,10 +8,10 @@ import click
 from verzeta_cli.cli import mcp_serve
 from verzeta_cli.cli.output import Record, json_option, say, show_listing, warn
 from verzeta_cli.cli.verb_group import VerbGroup
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.config.tool_definitions import HTTP, SSE, STDIO, Server
 from verzeta_cli.config.tool_store import remove_server, save_server, servers
 from verzeta_cli.errors import VzError
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.terminal import visible
 
 if TYPE_CHECKING:

@@ -10,13 +10,13 @@ from verzeta_cli.cli import parameters
 from verzeta_cli.cli.here import caller_here, layers_of, project_here
 from verzeta_cli.cli.output import warn
 from verzeta_cli.cli.report import close_run
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.config.loosening import Term
 from verzeta_cli.errors import VzError
 from verzeta_cli.gate.unattended import what_is_missing
 from verzeta_cli.hosts import RUNNABLE
 from verzeta_cli.hosts.running import ANY_PROGRAM, AgentRun, installed
 from verzeta_cli.policy.verdict import UNATTENDED
+from verzeta_cli.state.ancestry import refuse_if_guarded
 
 _HELP = f"""Start an agent with every command guarded.
 

@@ -11,8 +11,8 @@ from verzeta_cli.cli.output import Record, json_option, say, show, show_listing
 from verzeta_cli.cli.restoring import confirm_and_undo, only_missing_option, yes_option
 from verzeta_cli.cli.verb_group import VerbGroup
 from verzeta_cli.config.cache import load_settings
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.errors import VzError
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.phrases import counted, size_text
 from verzeta_cli.text.terminal import visible
 from verzeta_cli.text.timestamps import local_time

@@ -11,12 +11,13 @@ from verzeta_cli.cli.here import caller_here, hidden_from_caller, layers_of, req
 from verzeta_cli.cli.output import Record, json_option, say, show_json, show_listing, warn
 from verzeta_cli.cli.parameters import TRUST_LEVEL
 from verzeta_cli.cli.verb_group import VerbGroup
-from verzeta_cli.config.editor import editing_config, refuse_if_guarded
+from verzeta_cli.config.editor import editing_config
 from verzeta_cli.errors import VzError
 from verzeta_cli.policy.places import checkout_of_task, task_folders
 from verzeta_cli.policy.settings import Settings
 from verzeta_cli.runner import job_control
 from verzeta_cli.shell.values import is_within
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.terminal import harmless, visible
 from verzeta_cli.workspace.tasks import landing, making, merging, preparing
 from verzeta_cli.workspace.tasks.changes import changes_of

@@ -9,8 +9,8 @@ from verzeta_cli.cli.here import path_in_project, required_project
 from verzeta_cli.cli.log import summary_of
 from verzeta_cli.cli.output import say
 from verzeta_cli.cli.restoring import confirm_and_undo, only_missing_option, yes_option
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.errors import VzError
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.terminal import visible
 from verzeta_cli.text.timestamps import local_time
 from verzeta_cli.workspace.journal.steps import find_run, find_step, steps_of

@@ -7,8 +7,8 @@ import time
 import click
 
 from verzeta_cli.cli.here import project_here
-from verzeta_cli.config.editor import refuse_if_guarded
 from verzeta_cli.errors import VzError
+from verzeta_cli.state.ancestry import refuse_if_guarded
 
 _TERMINAL_CHECK_INTERVAL = 0.3  # seconds
 _HUNG_UP = 129  # as a shell reports SIGHUP

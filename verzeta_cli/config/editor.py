@@ -15,23 +15,14 @@ from verzeta_cli.config.loosening import HOSTS, Term, term_of, terms_for
 from verzeta_cli.config.machine import machine_policy
 from verzeta_cli.config.schema import FORMAT_VERSION, read_host
 from verzeta_cli.config.toml_source import TomlSource
-from verzeta_cli.errors import REFUSED, VzError
+from verzeta_cli.errors import VzError
 from verzeta_cli.policy.settings import USER, Grant, UserRule
-from verzeta_cli.state.ancestry import is_beneath_guarded_command
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.state.locations import config_path
 from verzeta_cli.state.private_files import locked, replace_file
 
 _NEW_FILE = f"# Settings for vz. `vz config get` lists them.\nversion = {FORMAT_VERSION}\n".encode()
 _DROPPED = "vz drops this line"
-
-
-def refuse_if_guarded() -> None:
-    if is_beneath_guarded_command():
-        raise VzError(
-            "refused: a command that vz guards cannot change vz's policy. Retrying will not help. "
-            "Ask the user to run this in their own terminal.",
-            REFUSED,
-        )
 
 
 def create_config(path: str) -> None:

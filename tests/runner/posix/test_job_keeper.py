@@ -56,6 +56,7 @@ def test_options_that_make_no_sense_run_nothing(runner, options):
     assert not (runner.project / "ran").exists()
 
 
+@pytest.mark.long
 def test_of_eight_racing_starts_four_run_and_a_leftover_is_then_stopped(runner):
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(lambda n: runner.vz(*BACKGROUND, f"./sleeper racer{n}"), range(8)))

@@ -110,7 +110,7 @@ def random_project(net, seed):
     return line
 
 
-@pytest.mark.parametrize("seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(3, 300))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 300))])
 def test_undo_brings_back_everything(net, seed):
     next_line = random_project(net, seed)
     before = net.state()

@@ -16,7 +16,7 @@ from textual.widgets.option_list import Option
 from verzeta_cli.approvals.watch.dialogs import Confirmation, Page
 from verzeta_cli.approvals.watch.surroundings import noting_failure
 from verzeta_cli.approvals.watch.wording import ACCENT, BAD, GOOD, MUTED, short_path
-from verzeta_cli.config.editor import refuse_if_guarded
+from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.phrases import counted
 from verzeta_cli.text.terminal import harmless, visible
 from verzeta_cli.text.timestamps import local_time
