@@ -2,7 +2,8 @@
 
 The run goes through the real gate and journal. Each step edits a few lines in one of 200 Python files of 400 lines,
 and a read comes before every second step. Times are medians of whole processes, and of a new tab in headless Chromium
-from the start of loading until a frame has been drawn. Exits 1 if opening takes over 2 s.
+from the start of loading until a frame has been drawn. The tab's processor time is that of its main thread.
+Exits 1 if opening takes over 2 s.
 """
 
 import argparse
@@ -14,10 +15,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-from startup import enter_project, seconds
+from playwright.sync_api import Browser, sync_playwright
+from startup import enter_project
 
 from verzeta_cli import gate
 from verzeta_cli.calls import ToolCall
@@ -51,23 +53,35 @@ def make_run(steps: int) -> None:
     runs.end(run, 0)
 
 
-def in_browser(chromium: str, page: Path) -> tuple[float, float]:
-    """The seconds that opening takes, and the first filtering."""
-    opening, filtering = [], []
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        for _round in range(ROUNDS):
-            tab = browser.new_page()
-            started = time.perf_counter()
-            tab.goto(page.as_uri())
-            tab.evaluate(NEXT_FRAME)
-            opening.append(time.perf_counter() - started)
-            field = tab.query_selector("[name=words]")
-            started = time.perf_counter()
-            field.fill("module7.py")
-            tab.evaluate(NEXT_FRAME)
-            filtering.append(time.perf_counter() - started)
-            tab.close()
-    return statistics.median(opening), statistics.median(filtering)
+def timed(action: Callable[[], object], processor_time: Callable[[], float]) -> tuple[float, float]:
+    started, used = time.perf_counter(), processor_time()
+    action()
+    return time.perf_counter() - started, processor_time() - used
+
+
+def in_process(argv: list[str]) -> tuple[float, float]:
+    return timed(lambda: subprocess.run(argv, check=True, capture_output=True), lambda: sum(os.times()[2:4]))
+
+
+def in_new_tab(browser: Browser, page: Path) -> tuple[tuple[float, float], ...]:
+    """Opening, and the first filtering."""
+    with browser.new_page() as tab:
+        session = tab.context.new_cdp_session(tab)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def main_thread() -> float:
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        opening = timed(lambda: (tab.goto(page.as_uri()), tab.evaluate(NEXT_FRAME)), main_thread)
+        assert tab.locator(".moment").first.is_visible()
+        return opening, timed(lambda: (tab.fill("[name=words]", "module7.py"), tab.evaluate(NEXT_FRAME)), main_thread)
+
+
+def show(name: str, rounds: Iterable[tuple[float, float]]) -> float:
+    wall, processor = map(statistics.median, zip(*rounds, strict=True))
+    print(f"{name:<20}{wall:>6.2f} s{processor:>8.2f} s of processor time")
+    return wall
 
 
 def measure(root: Path, steps: int, keep: Path | None) -> bool:
@@ -82,11 +96,13 @@ def measure(root: Path, steps: int, keep: Path | None) -> bool:
         "vz report --html": [*VZ, "report", "--html", str(page)],
     }
     for name, argv in cases.items():
-        print(f"{name:<20}{statistics.median(seconds(argv, environment) for _ in range(ROUNDS)):>6.2f} s")
+        show(name, (in_process(argv) for _ in range(ROUNDS)))
     assert page.read_text().partition('id="timeline"')[2].count('class="diff"') == steps
-    opening, filtering = in_browser(chromium, page)
-    print(f"{'opening the page':<20}{opening:>6.2f} s ({page.stat().st_size / 1e6:.1f} MB, {steps:,} steps)")
-    print(f"{'filtering it':<20}{filtering:>6.2f} s")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        openings, filterings = zip(*(in_new_tab(browser, page) for _ in range(ROUNDS)), strict=True)
+    opening = show("opening the page", openings)
+    show("filtering it", filterings)
+    print(f"{steps:,} steps, a page of {page.stat().st_size / 1e6:.1f} MB, and a load of {os.getloadavg()[0]:.1f}")
     if keep:
         shutil.copy(page, keep)
     return opening < LIMIT
