@@ -31,7 +31,7 @@ def test_a_login_is_kept_and_renewed_until_the_server_ends_it(store, transport):
         assert "Logged in" in log_in(store).stdout
         assert [path.stat().st_mode & 0o077 for path in (store.vz_home / "logins").iterdir()] == [0]
         *renewed, ended = anyio.run(expire, False, False, True, False)
-        assert (renewed, "vz mcp login wiki" in ended) == (["expired"] * 3, True)
+        assert (renewed, "vz mcp login wiki" in ended) == (["expired"] * 3, True), ended
 
 
 @pytest.mark.long

@@ -16,7 +16,7 @@ from verzeta_cli.tools.upstream_listing import list_tools, mend_listing
 from verzeta_cli.tools.upstream_transport import describe, open_transport
 
 CALL_SECONDS: float = MAX_TIMEOUT
-_RELIST_PAUSE, _RELISTEN_PAUSE = 0.2, 1.0
+_RELIST_PAUSE, _RELISTEN_PAUSE, _CAUSE_PAUSE = 0.2, 1.0, 0.5
 _IDENTITY = types.Implementation(name="vz", version=__version__)
 
 
@@ -53,7 +53,10 @@ class Connection:
             try:
                 # Not Client.call_tool, which sends the call again after some answers.
                 return await self._client.session.call_tool(name, arguments)
-            except (ConnectionClosedError, SessionNotFoundError) as error:
+            except ConnectionClosedError as error:
+                await anyio.sleep(_CAUSE_PAUSE)  # a transport that has failed ends this wait, and knows why
+                self._lose(describe(error, self._server))
+            except SessionNotFoundError as error:
                 self._lose(describe(error, self._server))
             except Exception as error:
                 raise VzError(describe(error, self._server)) from None
