@@ -3,6 +3,7 @@
 import fcntl
 import os
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -11,13 +12,19 @@ import time
 _ASKS_WHAT_TERMINAL, _A_VT220 = b"\x1b[0c", b"\x1b[?62c"  # fish 4 waits for the answer
 
 
+def _take_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    for number in (signal.SIGINT, signal.SIGQUIT):  # tests that a script starts with `&` inherit them ignored
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(self, argv, env, cwd):
         self._master, slave = os.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
         self._process = subprocess.Popen(
             argv, stdin=slave, stdout=slave, stderr=slave, env=env | {"TERM": "xterm-256color"}, cwd=cwd,
-            start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            start_new_session=True, preexec_fn=_take_terminal,
         )  # fmt: skip
         os.close(slave)
 
