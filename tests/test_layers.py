@@ -1,6 +1,8 @@
 """Imports point one way, and a name stands for one class."""
 
 import ast
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -51,3 +53,10 @@ def test_private_modules_of_python_are_imported_in_one_place():
         if (module := name.partition(".")[0]).startswith("_") and module != "__future__"
     }
     assert private == {("system/c_modules.py", name) for name in ("_signal", "_socket")}
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        name for file in PACKAGE.rglob("*.py") for name in re.findall(r"(?m)^class (\w+)", file.read_text())
+    )
+    assert [name for name, count in names.items() if count > 1] == []

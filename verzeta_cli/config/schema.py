@@ -102,7 +102,7 @@ class Count:
         return not (value <= current if self.effect == "opens" else value >= current)
 
 
-class ShellCommand:
+class CommandText:
     expected = "a shell command"
 
     def read(self, value: object) -> str:
@@ -112,7 +112,7 @@ class ShellCommand:
         return value not in ("", current)
 
 
-class FullPath(ShellCommand):
+class FullPath(CommandText):
     expected = "a full path"
 
     def read(self, value: object) -> str:
@@ -162,7 +162,7 @@ class Setting:
     def read_typed(self, text: str) -> Any:
         """Read a value from the command line, where everything is text."""
         word = text.strip().lower()
-        if isinstance(self.kind, ShellCommand):
+        if isinstance(self.kind, CommandText):
             return self.kind.read(text)
         if isinstance(self.kind, Names):
             return self.kind.read(
@@ -176,7 +176,7 @@ class Setting:
 _TYPED_BOOLEANS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 _KINDS: dict[str, Callable[..., Kind]] = {
     "choice": lambda *values: Choice(values), "switch": Switch, "seconds": Seconds, "count": Count,
-    "command": ShellCommand, "path": FullPath, "names": Names,
+    "command": CommandText, "path": FullPath, "names": Names,
 }  # fmt: skip
 RULE_ACTION = Choice((DENY, ASK))
 PATH_ACCESS = Choice(("any", "read", "write"))

@@ -148,9 +148,9 @@ def _fate(call: Call, lines: list[str], printing: Rule) -> Rule | None:
 
 def _sends(call: Call) -> bool:
     if call.name in _HTTP_CLIENTS:
-        from verzeta_cli.policy.rules.requests import Request
+        from verzeta_cli.policy.rules.requests import HttpRequest
 
-        request = Request(call.name, call)
+        request = HttpRequest(call.name, call)
         return request.leaves_the_machine and request.methods != ["GET"]
     is_posted = call.args[1:2] in (["create"], ["comment"], ["edit"]) and call.args[0] not in ("secret", "variable")
     return call.name in _OTHER_SENDERS or (call.name in ("gh", "glab") and is_posted)

@@ -3,7 +3,7 @@
 import os
 
 from verzeta_cli.policy.path_globs import alternatives
-from verzeta_cli.shell.effects import Call, Interpret, Run
+from verzeta_cli.shell.effects import Call, Interpret, RunProgram
 from verzeta_cli.shell.globbing import glob_matches
 from verzeta_cli.shell.options import parse_options
 from verzeta_cli.shell.values import FOUND, UNKNOWN, is_glob
@@ -29,7 +29,7 @@ def named_paths(call: Call) -> list[str]:
         return _quoted_in(call.text) if ":" in call.tool else []
     if call.is_function or call.name in _OPEN_NO_ARGUMENT or (call.name == "git" and _git(call)[0] in _GIT_LISTINGS):
         return []
-    passed_on = {word for step in call.steps if isinstance(step, Run) for word in step.inner.args}
+    passed_on = {word for step in call.steps if isinstance(step, RunProgram) for word in step.inner.args}
     words = [
         (before, word)
         for before, word in zip(call.argv, call.args, strict=False)
@@ -65,7 +65,7 @@ def searched_by_git(call: Call) -> list[str]:
     return [path for path in named if UNKNOWN not in path and os.path.exists(path)] or [folder]
 
 
-class Filter:
+class TreeFilter:
     """The include and exclude options of a program that reads a tree. As in grep and rg, the last match decides."""
 
     __slots__ = ("for_files", "for_folders", "reads_others")

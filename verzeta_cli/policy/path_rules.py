@@ -4,7 +4,7 @@ import os
 
 from verzeta_cli.policy.path_globs import PathGlob, read_globs
 from verzeta_cli.policy.path_patterns import real_path
-from verzeta_cli.policy.path_routes import Filter, may_be_a_file, named_paths, searched_by_git
+from verzeta_cli.policy.path_routes import TreeFilter, may_be_a_file, named_paths, searched_by_git
 from verzeta_cli.policy.places import STREAM, Places
 from verzeta_cli.policy.settings import MACHINE
 from verzeta_cli.policy.user_rules import as_rule
@@ -108,7 +108,7 @@ class PathRules:
         yield folder
         if UNKNOWN in folder or not (found or is_tree) or not any(rule.may_cover_below(folder) for rule in rules):
             return
-        covered = self._below(folder, rules, Filter(call) if kind == READ_TREE else None)
+        covered = self._below(folder, rules, TreeFilter(call) if kind == READ_TREE else None)
         is_found = path.endswith(FOUND) or call.name == "find"
         yield from self._selected(call, list(covered), is_tree) if is_found else covered
 
@@ -131,7 +131,7 @@ class PathRules:
         self.entries_left -= _ENTRIES_A_MATCH
         return self.entries_left >= 0
 
-    def _below(self, top: str, rules: list[PathRule], filter: Filter | None) -> "Iterator[str]":
+    def _below(self, top: str, rules: list[PathRule], filter: TreeFilter | None) -> "Iterator[str]":
         is_candidate = _name_test(rules)
         pending = [(top, False)]
         for folder, is_covered in pending:  # breadth first: what matters most lies near the top

@@ -6,7 +6,7 @@ import stat
 import time
 
 from verzeta_cli.policy.path_patterns import place_of
-from verzeta_cli.shell.effects import Call, Run
+from verzeta_cli.shell.effects import Call, RunProgram
 from verzeta_cli.shell.globbing import entries_of, expand_glob, glob_matches, has_wildcard
 from verzeta_cli.shell.programs.searches import EXEC_ACTIONS, FILE_ACTIONS, VALUED_TESTS, split_find
 from verzeta_cli.shell.values import FOUND, is_exact, join_path
@@ -33,12 +33,12 @@ _TYPES = {stat.S_IFREG: "f", stat.S_IFDIR: "d", stat.S_IFLNK: "l", stat.S_IFIFO:
 _SIZE_UNITS = {"": 512, "b": 512, "c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 
 
-class Term:
+class FindTerm:
     """A test, an action, or `-a`, `-o` or `!` over other terms."""
 
     __slots__ = ("name", "operand", "terms")
 
-    def __init__(self, name: str, operand: str = "", terms: "list[Term] | None" = None) -> None:
+    def __init__(self, name: str, operand: str = "", terms: "list[FindTerm] | None" = None) -> None:
         self.name, self.operand, self.terms = name, operand, terms or []
 
 
@@ -68,7 +68,7 @@ class FindCommand:
         if self._at < len(self.words):
             raise ValueError
         if not self.actions:
-            self.expression = Term("-a", terms=[self.expression, Term("-print")])
+            self.expression = FindTerm("-a", terms=[self.expression, FindTerm("-print")])
 
     @property
     def has_one_purpose(self) -> bool:
@@ -131,23 +131,23 @@ class FindCommand:
         self._at += 1
         return self.words[self._at - 1]
 
-    def _any_of(self) -> Term:
+    def _any_of(self) -> FindTerm:
         terms = [self._all_of()]
         while self._takes("-o", "-or"):
             terms.append(self._all_of())
-        return Term("-o", terms=terms) if terms[1:] else terms[0]
+        return FindTerm("-o", terms=terms) if terms[1:] else terms[0]
 
-    def _all_of(self) -> Term:
+    def _all_of(self) -> FindTerm:
         terms = []
         while self._at < len(self.words) and self.words[self._at] not in (")", "-o", "-or"):
             self._takes("-a", "-and")
             terms.append(self._term())
-        return Term("-a", terms=terms)
+        return FindTerm("-a", terms=terms)
 
-    def _term(self) -> Term:
+    def _term(self) -> FindTerm:
         start, name = self._at, self._next()
         if name in ("!", "-not"):
-            return Term("!", terms=[self._term()])
+            return FindTerm("!", terms=[self._term()])
         if name == "(":
             inner = self._any_of()
             self._next()
@@ -163,7 +163,7 @@ class FindCommand:
         if name in _ACTIONS:
             self.actions.append(self.words[start : self._at])
             self.spans.append(range(start, self._at))
-        return Term(name, operand)
+        return FindTerm(name, operand)
 
 
 def searches_behind(call: Call) -> tuple[list[list[str]], bool]:
@@ -197,7 +197,7 @@ def read_searches(searches: list[list[str]]) -> list[FindCommand]:
 
 
 def _starts(outer: Call, inner: Call) -> bool:
-    return any(isinstance(step, Run) and step.inner is inner for step in outer.steps)
+    return any(isinstance(step, RunProgram) and step.inner is inner for step in outer.steps)
 
 
 def _hands_on_found(call: Call) -> bool:
@@ -214,7 +214,7 @@ def _union(bounds: list[set[str] | None]) -> set[str] | None:
     return None if None in bounds else {name for bound in bounds for name in bound or ()}
 
 
-def _names_after(term: Term, names: set[str] | None, at_actions: list[set[str] | None]) -> set[str] | None:
+def _names_after(term: FindTerm, names: set[str] | None, at_actions: list[set[str] | None]) -> set[str] | None:
     """What is known of an entry's name if `term` is true, given what was known before."""
     if term.name in _ACTIONS:
         at_actions.append(names)
@@ -230,7 +230,7 @@ def _is_plain(glob: str) -> bool:
     return is_exact(str(glob)) and "\\" not in glob
 
 
-def _evaluate(term: Term, visit: Visit, reached: int) -> int:
+def _evaluate(term: FindTerm, visit: Visit, reached: int) -> int:
     if term.name == "!":
         return YES - _evaluate(term.terms[0], visit, reached)
     if term.name in ("-a", "-o"):

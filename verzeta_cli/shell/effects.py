@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         "unknown program", "fork bomb",
     ]  # fmt: skip
     Source = Literal["inherited", "pipe", "file", "inline"]
-    Step: TypeAlias = "Run | RunShell | Interpret | Fill | Link"  # what a call does and the tracer follows up
+    Step: TypeAlias = "RunProgram | RunShell | Interpret | Fill | Link"  # what a call does and the tracer follows up
 
 # How a call touches a path.
 READ: "AccessKind" = "read"
@@ -97,7 +97,7 @@ class Doubt:
         self.detail = detail
 
 
-class Run:
+class RunProgram:
     __slots__ = ("inner", "runner", "clean_environment")
 
     def __init__(self, inner: "Call", runner: bool, clean_environment: bool) -> None:
@@ -223,7 +223,7 @@ class Call:
         if argv:
             inner = Call(argv, self.locate(cwd) if cwd else self.cwd, self.text, stdin or self.stdin)
             inner.variables = variables or {}
-            self.steps.append(Run(inner, runner, clean_environment))
+            self.steps.append(RunProgram(inner, runner, clean_environment))
 
     def runs_shell(self, code: str, *, cwd: str = "", embedded: bool = False, recipe: Recipe | None = None) -> None:
         """It hands `code` to a shell. `embedded` code was found in another language, and counts as a script."""

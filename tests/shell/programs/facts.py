@@ -2,7 +2,7 @@
 
 import shlex
 
-from verzeta_cli.shell.effects import NO_INPUT, PIPE, Call, Interpret, Link, Run, RunShell, Stream
+from verzeta_cli.shell.effects import NO_INPUT, PIPE, Call, Interpret, Link, RunProgram, RunShell, Stream
 from verzeta_cli.shell.programs import EVERYTHING, describe
 from verzeta_cli.shell.values import FOUND, HOLE, SOME_NUMBER, UNKNOWN
 
@@ -40,9 +40,9 @@ def facts(command, cwd="/project", stdin=None):
 
 
 def _step(step, call):
-    where = step.inner if isinstance(step, Run) else step
+    where = step.inner if isinstance(step, RunProgram) else step
     place = f" in {where.cwd}" if getattr(where, "cwd", call.cwd) != call.cwd else ""
-    if isinstance(step, Run):
+    if isinstance(step, RunProgram):
         words = [f"{name}={value}" for name, value in where.variables.items()] + where.argv
         return f"{'tool' if step.runner else 'run'} {','.join(words)}{place}"
     if isinstance(step, RunShell):

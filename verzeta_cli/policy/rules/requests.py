@@ -47,7 +47,7 @@ _VALUED = {
 _HTTPIE_VALUED = "-a --auth -A --auth-type -o --output -p --print --session --verify --timeout --proxy --raw -X"
 
 
-class Request:
+class HttpRequest:
     """What an HTTP client's arguments amount to."""
 
     def __init__(self, program: str, call: Call) -> None:
@@ -76,7 +76,7 @@ class Request:
 
 
 def check(use: Use) -> Finding | None:
-    request = Request(use.program, use.call)
+    request = HttpRequest(use.program, use.call)
     if not request.leaves_the_machine:
         return None
     call = use.call

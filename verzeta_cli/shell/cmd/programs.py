@@ -90,7 +90,7 @@ def _describe_portable(call: CmdCall, world: CmdWorld) -> None:
     try:
         programs.describe(call)
         for step in call.steps:
-            if isinstance(step, effects.Run):
+            if isinstance(step, effects.RunProgram):
                 step.inner.argv = [written.get(id(word), word) for word in step.inner.argv]
             elif isinstance(step, effects.RunShell):
                 step.code = written.get(id(step.code), step.code)
@@ -109,7 +109,7 @@ def _as_unix_path(word: str, world: CmdWorld) -> str:
 
 def _take_step(step: "effects.Step", call: CmdCall, world: CmdWorld, at: CmdFrame, tracer: "CmdTracer") -> None:
     files = tracer.files
-    if isinstance(step, effects.Run):
+    if isinstance(step, effects.RunProgram):
         inner = step.inner
         variables = {**world.variables, **{name.upper(): value for name, value in inner.variables.items()}}
         inside = at._replace(stdin=inner.stdin, runner=call.name if step.runner else at.runner)

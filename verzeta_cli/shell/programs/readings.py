@@ -1,6 +1,6 @@
 """An option that vz does not know may take a value. Then the command starts a word later than its handler thinks."""
 
-from verzeta_cli.shell.effects import OVER_LIMIT, Call, Run, RunShell
+from verzeta_cli.shell.effects import OVER_LIMIT, Call, RunProgram, RunShell
 from verzeta_cli.shell.values import is_exact
 
 TYPE_CHECKING = False
@@ -41,22 +41,22 @@ def add_other_readings(call: Call, name: str, handler: "Callable[[Call, str], No
         if programs and _programs(reading) == programs and argv[position + 1] not in programs:
             return  # the handler knew that option
         for step in reading.steps:
-            if isinstance(step, Run) and is_exact(step.inner.argv[0]):
-                call.steps.append(Run(step.inner, True, step.clean_environment))
+            if isinstance(step, RunProgram) and is_exact(step.inner.argv[0]):
+                call.steps.append(RunProgram(step.inner, True, step.clean_environment))
             elif isinstance(step, RunShell):
                 call.steps.append(RunShell(step.code, step.cwd, True, step.recipe))
     call.doubt(OVER_LIMIT, f"{call.name} has more options that vz does not know than can be checked")
 
 
 def _programs(reading: Call) -> list[str]:
-    commands = [step for step in reading.steps if isinstance(step, Run | RunShell)]
-    return [step.inner.argv[0] if isinstance(step, Run) else step.code.partition(" ")[0] for step in commands]
+    commands = [step for step in reading.steps if isinstance(step, RunProgram | RunShell)]
+    return [step.inner.argv[0] if isinstance(step, RunProgram) else step.code.partition(" ")[0] for step in commands]
 
 
 def _doubtful_option(reading: Call, flags: list[str]) -> int | None:
     """The last option in front of the command, or with no command found, the first one in front of the verb."""
     argv = reading.argv
-    inner = next((step.inner.argv for step in reading.steps if isinstance(step, Run)), None)
+    inner = next((step.inner.argv for step in reading.steps if isinstance(step, RunProgram)), None)
     if inner is None:
         positions = range(1, next((at for at in range(1, len(argv)) if not argv[at].startswith("-")), 0))
     else:

@@ -28,7 +28,7 @@ _FD_VALUED = (
 )
 
 
-class Selection:
+class LetThrough:
     """What the tests so far let through."""
 
     __slots__ = ("filtered", "notable", "only_files")
@@ -38,13 +38,13 @@ class Selection:
         self.notable = notable  # paths below a start point that are selected by name
         self.only_files = only_files
 
-    def both(self, other: "Selection") -> "Selection":
-        return Selection(
+    def both(self, other: "LetThrough") -> "LetThrough":
+        return LetThrough(
             self.filtered or other.filtered, self.notable | other.notable, self.only_files or other.only_files
         )
 
-    def either(self, other: "Selection") -> "Selection":
-        return Selection(
+    def either(self, other: "LetThrough") -> "LetThrough":
+        return LetThrough(
             self.filtered and other.filtered, self.notable | other.notable, self.only_files and other.only_files
         )
 
@@ -60,16 +60,16 @@ class _Group:
 
     __slots__ = ("outer", "negated", "branch", "earlier")
 
-    def __init__(self, outer: Selection, negated: bool = False) -> None:
+    def __init__(self, outer: LetThrough, negated: bool = False) -> None:
         self.outer = outer
         self.negated = negated
-        self.branch = Selection()
-        self.earlier: Selection | None = None  # the branches before the last -o
+        self.branch = LetThrough()
+        self.earlier: LetThrough | None = None  # the branches before the last -o
 
-    def whole(self) -> Selection:
+    def whole(self) -> LetThrough:
         return self.earlier.either(self.branch) if self.earlier else self.branch
 
-    def current(self) -> Selection:
+    def current(self) -> LetThrough:
         return self.outer.both(self.branch)
 
 
@@ -81,7 +81,7 @@ class _Find:
         self.starts = starts
         self.follows = follows
         self.words = iter(expression)
-        self.groups = [_Group(Selection())]
+        self.groups = [_Group(LetThrough())]
         self.depths: dict[str, str] = {}
         self.acted = False
         self.printed: list[str] = []
@@ -100,7 +100,7 @@ class _Find:
                 if not group.negated:
                     self.groups[-1].branch = self.groups[-1].branch.both(group.whole())
             elif word in ("-o", "-or", ","):
-                group.earlier, group.branch = group.whole(), Selection()
+                group.earlier, group.branch = group.whole(), LetThrough()
             elif (selected := self._test(word) or self._act(word)) and not negated:
                 group.branch = group.branch.both(selected)
             negated = False
@@ -111,24 +111,24 @@ class _Find:
     def _operand(self) -> str:
         return next(self.words, "")
 
-    def _test(self, word: str) -> Selection | None:
+    def _test(self, word: str) -> LetThrough | None:
         if word in _NAME_TESTS:
             return _by_name(self._operand())
         if word in _REGEX_TESTS:
             pattern = self._operand().replace("\\", "").strip("^$")
-            return Selection() if pattern in (".*", ".+") else _by_name(pattern.replace(".*", "*"))
+            return LetThrough() if pattern in (".*", ".+") else _by_name(pattern.replace(".*", "*"))
         if word in ("-type", "-xtype"):
             kinds = self._operand()
-            return Selection(filtered=not {"f", "d", UNKNOWN} & set(kinds), only_files=kinds == "f")
+            return LetThrough(filtered=not {"f", "d", UNKNOWN} & set(kinds), only_files=kinds == "f")
         if word in VALUED_TESTS or word.startswith("-newer"):
             self._operand()
-            return Selection(filtered=True)
+            return LetThrough(filtered=True)
         if word in ("-maxdepth", "-mindepth", "-regextype"):
             self.depths[word] = self._operand()
-            return Selection()
-        return Selection(filtered=True) if word in _PLAIN_TESTS else None
+            return LetThrough()
+        return LetThrough(filtered=True) if word in _PLAIN_TESTS else None
 
-    def _act(self, word: str) -> Selection | None:
+    def _act(self, word: str) -> LetThrough | None:
         if word in EXEC_ACTIONS:
             self.acted = True
             return self._execute(in_folder=word.endswith("dir"))
@@ -145,7 +145,7 @@ class _Find:
         self.acted = True
         return None
 
-    def _execute(self, in_folder: bool) -> Selection:
+    def _execute(self, in_folder: bool) -> LetThrough:
         from verzeta_cli.shell.programs.batches import fill_template
 
         template: list[str] = []
@@ -158,11 +158,11 @@ class _Find:
             items = [self.call.locate(item) for item in items]
         for item, argv in zip(items, fill_template(self.call, template, "{}", items), strict=False):
             self.call.runs(argv, cwd=item.replace(EVERYTHING, FOUND) if in_folder else "")
-        return Selection(filtered=bool(template) and base_name(template[0]) in _TESTING_PROGRAMS)
+        return LetThrough(filtered=bool(template) and base_name(template[0]) in _TESTING_PROGRAMS)
 
-    def _found(self, selection: Selection) -> list[str]:
+    def _found(self, selection: LetThrough) -> list[str]:
         if self.depths.get("-mindepth", "0") not in ("0", "1"):
-            selection = Selection(selection.filtered)
+            selection = LetThrough(selection.filtered)
         return [path for start in self.starts for path in (selection.below(start) if self._enters(start) else [start])]
 
     def _enters(self, start: str) -> bool:
@@ -195,8 +195,8 @@ def fd(call: Call, name: str) -> None:
     own, templates = _split_fd_commands(call.args)
     options = parse_options(own, _FD_VALUED)
     pattern = options.operands[0].replace("\\", "").strip("^$") if options.operands else ""
-    selection = Selection() if pattern in ("", ".", ".*", ".+") else _by_name(pattern)
-    selection = selection.both(Selection(filtered=options.has(*_FD_FILTERS.split())))
+    selection = LetThrough() if pattern in ("", ".", ".*", ".+") else _by_name(pattern)
+    selection = selection.both(LetThrough(filtered=options.has(*_FD_FILTERS.split())))
     base = options.value("--base-directory") or ""
     starts = options.operands[1:] + options.values("--search-path") or ["."]
     items = [path for start in starts for path in selection.below(join_path(base, start) if base else start)]
@@ -239,11 +239,11 @@ def _is_leading_option(arg: str) -> bool:
     return arg in ("--", "-D") or arg.startswith("-O") or (arg.startswith("-") and not arg[1:].strip("HLPEXdsxf"))
 
 
-def _by_name(pattern: str) -> Selection:
+def _by_name(pattern: str) -> LetThrough:
     if pattern in _MATCH_ALL:
-        return Selection()
+        return LetThrough()
     last = base_name(pattern.removesuffix("/*")).lower().lstrip("*")
     stem = last.rstrip("*")
     names = [name for name in _NOTABLE_NAMES if name == stem or (stem != last and stem and name.startswith(stem))]
     names += [name for name in _NOTABLE_FILES if name == stem]
-    return Selection(True, frozenset(f"{name}/{FOUND}" if pattern.endswith("/*") else name for name in names))
+    return LetThrough(True, frozenset(f"{name}/{FOUND}" if pattern.endswith("/*") else name for name in names))

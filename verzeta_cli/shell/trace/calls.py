@@ -272,7 +272,7 @@ def _is_named_by_a_number(call: Call, at: Frame) -> bool:
 
 def _take_step(step: "effects.Step", call: Call, world: World, at: Frame) -> None:
     files = at.tracer.files
-    if isinstance(step, effects.Run):
+    if isinstance(step, effects.RunProgram):
         _run_inner(step, call, world, at)
     elif isinstance(step, effects.RunShell):
         from verzeta_cli.shell.trace.scripts import run_shell_text
@@ -288,7 +288,7 @@ def _take_step(step: "effects.Step", call: Call, world: World, at: Frame) -> Non
         files.links[files.resolve(step.path, follow_last=False)] = step.target
 
 
-def _run_inner(step: effects.Run, call: Call, world: World, at: Frame) -> None:
+def _run_inner(step: effects.RunProgram, call: Call, world: World, at: Frame) -> None:
     inner = step.inner
     at.tracer.burn(1 + len(inner.argv) // 16)
     child = world.for_child(inner.cwd)
