@@ -1,8 +1,8 @@
 """What the journal costs in a small and in a large repository: python benchmarks/journal.py [--steps N]
 
-Each round times a bare Python start, a line that only reads, a recorded write of one file in each repository, and the
-`git add -A && git write-tree` of a shadow repository. A ratio is the median of those within a round. Exits 1 if a
-figure is over its limit.
+Each round times a bare Python start, a line that only reads, a recorded write of one file in each repository and in a
+large one with the sandbox on, and the `git add -A && git write-tree` of a shadow repository. A ratio is the median of
+those within a round. Exits 1 if a figure is over its limit.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import psutil
 from startup import BASELINE, cache_config, enter_project, install, seconds
 
 SMALL, LARGE, FILES_A_FOLDER, ROUNDS = 500, 50_000, 20, 100
-LIMITS = {"read, large": 2.5, "write, small": 3, "write, large": 3}
+LIMITS = {"read, large": 2.5, "write, small": 3, "write, large": 3, "write, sandbox": 3.5}
 MOST_GROWTH = 1.05  # from the small repository to the large one, which is the noise of this measure
 MOST_MEMORY_MB, MOST_STORE_MB = 100, 50
 
@@ -58,6 +58,9 @@ def measure(root: Path, steps: int) -> bool:
     (packages / "psutil").symlink_to(Path(psutil.__file__).parent)  # the recorder needs it
     environment = enter_project(root)
     small, large = (make_repository(root / f"home/{files}", files, environment) for files in (SMALL, LARGE))
+    boxed = make_repository(root / "home/boxed", LARGE, environment)
+    (boxed / ".vz.toml").write_text("sandbox = true\n")
+    cache_config(boxed, environment)
     shadow = f"export GIT_DIR={root}/shadow GIT_WORK_TREE=.; git init -q && git add -A && git write-tree"
 
     def timed(folder: Path, *argv: str) -> float:
@@ -68,8 +71,11 @@ def measure(root: Path, steps: int) -> bool:
         return timed(folder, vz, "exec", "--", f"echo {number} >> {path_of(number * 31 % SMALL)}")
 
     print(f"first record: {write(small, 0):.1f} s for {SMALL} files, {write(large, 0):.1f} s for {LARGE:,}")
+    write(boxed, 0)
     recorder = recorder_of(large)
-    while recorder.cpu_percent(2):  # it reads what the first record had no time for
+    while recorder.cpu_percent(2) or recorder_of(boxed).cpu_percent(
+        2
+    ):  # it reads what the first record had no time for
         pass
     timed(large, "bash", "-c", shadow)
     rounds = [
@@ -78,6 +84,7 @@ def measure(root: Path, steps: int) -> bool:
             "read, large": timed(large, vz, "exec", "--", "cat .gitignore"),
             "write, small": write(small, number),
             "write, large": write(large, number),
+            "write, sandbox": write(boxed, number),
             "shadow repository": timed(large, "bash", "-c", shadow.replace("git init -q && ", "")),
         }
         for number in range(ROUNDS)
@@ -104,5 +111,6 @@ def measure(root: Path, steps: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure what the journal costs. Linux only.")
     parser.add_argument("--steps", type=int, default=2000, help="how many small steps fill the store (default: 2000)")
-    with tempfile.TemporaryDirectory(prefix="vz-benchmark-") as folder:
+    (cache := Path.home() / ".cache").mkdir(exist_ok=True)  # not a temp folder, in which every command may write
+    with tempfile.TemporaryDirectory(prefix="vz-benchmark-", dir=cache) as folder:
         sys.exit(not measure(Path(folder).resolve(), parser.parse_args().steps))
