@@ -74,12 +74,17 @@ find conf -type f | xargs wc
 find . -name a -exec rm -rf {} +
 fd -e txt -x cat
 sed -i s/a/b/ docs/frozen/1.sql
+python3 -c 'open("docs/frozen/1.sql", "w")'
+node -e 'fs.writeFileSync("docs/frozen/2.sql", "")'
+git grep dummy -- '*.txt'
 rm -r docs
 cat docs-link/report.txt
 """.strip().splitlines()
 PASSING = """
 cat conf/db.priv.sample src/app.py
 cat docs/frozen/1.sql
+python3 -c 'print(open("docs/frozen/1.sql").read())'
+git grep dummy -- '*.py'
 grep -r dummy docs src
 echo .priv >> .gitignore
 git commit -m .priv
@@ -108,6 +113,34 @@ pytest . > /dev/null
 @pytest.mark.parametrize("line", [*STOPPED, "python3 - <<'EOF'\nopen('.priv')\nEOF", *PASSING])
 def test_a_line(world, line):
     assert is_stopped(world.judge(line, rules=RULES)) is (line not in PASSING)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git apply <<EOF\n{diff}EOF", True),
+        ("git apply change.diff", True),
+        ("cat change.diff | git am", True),
+        ("patch -p1 < change.diff", True),
+        ("patch -d docs -p2 -i ../change.diff", True),
+        ("git apply <<EOF\nrename from src/app.py\nrename to docs/frozen/app.py\nEOF", True),
+        ("git apply --check change.diff", False),
+        ("patch --dry-run -p1 < change.diff", False),
+        ("patch src/app.py change.diff", False),
+        ("patch < change.diff", False),
+    ],
+)
+def test_a_patch_writes_the_files_that_it_names(world, line, expected):
+    diff = "--- a/docs/frozen/1.sql\t2020-01-01\n+++ b/docs/frozen/1.sql\t2020-01-02\n@@ -1 +1 @@\n-a\n+b\n"
+    world.write("change.diff", diff)
+    assert is_stopped(world.judge(line.format(diff=diff), rules=RULES)) is expected
+
+
+@pytest.mark.parametrize(
+    ("start", "class_"), [("git apply", "held"), ("patch", "held"), ("patch --dry-run", "ordinary")]
+)
+def test_a_patch_to_the_projects_policy(world, start, class_):
+    assert world.judge(f"{start} <<EOF\n--- /dev/null\n+++ b/.vz.toml\nEOF").class_ == class_
 
 
 @pytest.mark.parametrize(

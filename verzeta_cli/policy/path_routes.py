@@ -21,6 +21,10 @@ _TAKE_AN_EXPRESSION = (*_GREPS, "rg", "ag", "ack", "sed", "awk", "jq", "yq")
 _TEXT_OPTIONS = ("-m", "-am", "--message", "--title", "--body", "-g", "--glob", "--iglob", "--include", "--ignore")
 _SEPARATORS = str.maketrans("=:@,<", "\n" * 5)
 _LONGEST_PATH = 1024
+_SIGNS_OF_WRITING = """
+,'w' ,'wb' ,'w+' ,'a') ,'a',enc ,'r+' ('w' mode='w mode='a write_text write_bytes writeFile appendFile File.write
+file_put_contents unlink os.remove
+""".split()
 
 
 def named_paths(call: Call) -> list[str]:
@@ -43,6 +47,12 @@ def named_paths(call: Call) -> list[str]:
     if any(isinstance(step, Interpret) and step.path == "-" for step in call.steps):
         paths += _quoted_in(call.stdin.text)
     return list(dict.fromkeys(paths))
+
+
+def writes_inline(call: Call) -> bool:
+    """Whether its inline code changes some file. Which of those that it names is not worked out."""
+    code = call.code[1].replace(" ", "").replace('"', "'") if call.code else ""
+    return any(sign in code for sign in _SIGNS_OF_WRITING)
 
 
 def may_be_a_file(word: str, path: str) -> bool:
@@ -86,6 +96,10 @@ class TreeFilter:
             globs = [each for name, glob in values if name in ("-g", "--glob") for each in alternatives(glob)]
             self.for_files = self.for_folders = [(glob.removeprefix("!"), glob[:1] != "!") for glob in globs]
             self.reads_others = not any(is_read for _, is_read in self.for_files)
+        elif call.name == "git" and "--" in call.args:
+            globs = call.args[call.args.index("--") + 1 :]
+            if globs and all(glob.startswith("*.") and glob[2:].isalnum() for glob in globs):
+                self.for_files, self.reads_others = [(glob, True) for glob in globs], False
         elif call.name in ("rsync", "tar") and not any(name.startswith(("--include", "--filter")) for name, _ in given):
             is_in_force = not call.args[-1].startswith("-") and not (call.name == "rsync" and "-f" in call.args)
             excluded = [(glob, False) for name, glob in values if name == "--exclude" and is_in_force]

@@ -4,12 +4,12 @@ import os
 
 from verzeta_cli.policy.path_globs import PathGlob, read_globs
 from verzeta_cli.policy.path_patterns import real_path
-from verzeta_cli.policy.path_routes import TreeFilter, may_be_a_file, named_paths, searched_by_git
+from verzeta_cli.policy.path_routes import TreeFilter, may_be_a_file, named_paths, searched_by_git, writes_inline
 from verzeta_cli.policy.places import STREAM, Places
 from verzeta_cli.policy.settings import MACHINE
 from verzeta_cli.policy.user_rules import as_rule
 from verzeta_cli.policy.verdict import DENY, FORBIDDEN, HELD, Finding
-from verzeta_cli.shell.effects import DELETE_TREE, MOVE, READ, READ_TREE, Call
+from verzeta_cli.shell.effects import DELETE_TREE, MOVE, READ, READ_TREE, WRITE, Call
 from verzeta_cli.shell.globbing import expand_glob
 from verzeta_cli.shell.values import FOUND, UNKNOWN, is_glob, shown
 
@@ -88,8 +88,9 @@ class PathRules:
         for access in call.accesses:
             yield from ((access.kind, path) for path in access.places)
             if ".." not in access.path.split("/") and FOUND not in access.path:
-                yield READ if access.kind in (READ, READ_TREE) else "write", _tidy(access.path)
+                yield READ if access.kind in (READ, READ_TREE) else WRITE, _tidy(access.path)
         yield from ((READ_TREE, real_path(folder)) for folder in searched_by_git(call))
+        kind = WRITE if writes_inline(call) else READ
         for word in named_paths(call):
             located = call.locate(self.places.home + word[1:] if word.startswith("~/") else word)
             matches: list[str] = []
@@ -97,7 +98,7 @@ class PathRules:
                 matches, self.entries_left = expand_glob(located, self.entries_left)
             for path in (located, *matches):
                 if may_be_a_file(word, path):
-                    yield from ((READ, each) for each in (_tidy(path), path if UNKNOWN in path else real_path(path)))
+                    yield from ((kind, each) for each in (_tidy(path), path if UNKNOWN in path else real_path(path)))
 
     def _reached(self, call: Call, kind: "AccessKind", path: str, rules: list[PathRule]) -> "Iterator[str]":
         """The path, and those below it that the call gets at and a rule may cover."""

@@ -201,6 +201,12 @@ def _mv(call: Call, folder: str, args: list[str]) -> None:
         call.touches(WRITE, destination)
 
 
+def _apply(call: Call, folder: str, args: list[str]) -> None:
+    from verzeta_cli.shell.programs.patches import git_apply
+
+    git_apply(call, folder, args)
+
+
 def _format_patch(call: Call, folder: str, args: list[str]) -> None:
     _touch(call, WRITE_INTO, folder, parse_options(args, "-o --output-directory").values("-o", "--output-directory"))
 
@@ -244,6 +250,8 @@ _VERBS = {
     "config": _config,
     "rm": _rm,
     "mv": _mv,
+    "apply": _apply,
+    "am": _apply,
     "format-patch": _format_patch,
     "bundle": _bundle,
     "bisect": _bisect,

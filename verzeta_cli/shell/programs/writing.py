@@ -89,6 +89,10 @@ def regular(call: Call, name: str) -> None:
     call.touches(WRITE_INTO, *options.values(*usage.folders))
     if name in ("sort", "uniq", "shuf") and not options.operands and not options.has("-c", "--count"):
         pass_found_lines(call, narrowed=False)
+    elif name == "patch":
+        from verzeta_cli.shell.programs.patches import patch
+
+        patch(call, options)
 
 
 def change_mode(call: Call, name: str) -> None:
