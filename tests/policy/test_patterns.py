@@ -54,6 +54,13 @@ def test_glob_agrees_with_fnmatch(pattern, text):
         ("git push * main", "git push -u origin main", True),
         ("npm test*", "npm test:unit", True),
         ("*", "", False),
+        ("terraform apply*", "terraform -chdir=infra apply", True),
+        ("kubectl delete:*", "kubectl -n prod --v=2 delete pod a", True),
+        ("docker compose down -v", "docker --context a compose -f b.yml down -v", True),
+        ("cargo publish", "cargo +nightly publish", True),
+        ("git stash drop", "git -C x stash -q drop", True),
+        ("kubectl delete", "kubectl -n prod get delete", False),
+        ("npm publish", "npm --tag=a run publish", False),
     ],
 )
 def test_command(pattern, command, expected):

@@ -16,7 +16,8 @@ def command_matches(pattern: str, call: "Call") -> bool:
     """Whether `pattern` fits the call's words, or its first words: `git push` covers `git push origin`."""
     pattern = " ".join(pattern.split())
     stems = {pattern, pattern.removesuffix(" *"), pattern.removesuffix(":*")}  # Claude Code's `curl:*` is `curl *`
-    return any(glob_matches(stem + end, text) for text in _spellings(call) for stem in stems for end in ("", " *"))
+    texts = _spellings(call, pattern.removesuffix(":*").split()[1:])
+    return any(glob_matches(stem + end, text) for text in texts for stem in stems for end in ("", " *"))
 
 
 def line_matches(pattern: str, line: str) -> bool:
@@ -77,7 +78,7 @@ def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def _spellings(call: "Call") -> set[str]:
+def _spellings(call: "Call", globs: list[str]) -> set[str]:
     as_written = {" ".join(call.text.split())} - {""}  # with its quotes, its redirects and its `~`
     if not call.argv:
         return as_written if call.accesses else set()
@@ -87,4 +88,24 @@ def _spellings(call: "Call") -> set[str]:
 
         command = read_command(call.args, call)
         arguments.append([command.name, *command.args])
+    arguments.append(_options_last(arguments[-1], globs))
     return as_written | {" ".join([program, *args]) for program in (call.argv[0], call.name) for args in arguments}
+
+
+def _options_last(args: list[str], globs: list[str]) -> list[str]:
+    """With the options that stand before a pattern's first words moved to the end: `-n prod delete` is a `delete`."""
+    words: list[str] = []
+    options: list[str] = []
+    may_be_value = False
+    for position, arg in enumerate(args):
+        if len(words) == len(globs) or globs[len(words)].startswith(("-", "*")):
+            return [*words, *args[position:], *options]
+        is_option = arg.startswith(("-", "+"))
+        if not is_option and glob_matches(globs[len(words)], arg):
+            words.append(arg)
+        elif is_option or may_be_value:
+            options.append(arg)
+        else:
+            return args
+        may_be_value = arg.startswith("-") and "=" not in arg
+    return [*words, *options]
