@@ -137,7 +137,7 @@ def reset(shared: bool) -> None:
     if _entries_here() == AllowList(Settings()).entries():
         say("The allow-list is the default one.")
     else:
-        say("This file no longer changes the allow-list. Another one does; see `vz allow ls` and `vz status`.")
+        say("Reset, but another config file still changes the allow-list. `vz status` names the files.")
 
 
 def _entries_here() -> list[str]:

@@ -8,7 +8,7 @@ from verzeta_cli.shell.values import is_known
 _PRINTING = frozenset(
     """
     cat type less more most bat batcat nl od xxd hexdump hd strings paste fold fmt rev expand column pr comm join diff
-    sdiff colordiff base64 base32 head tail tac sort uniq tr tee echo printf iconv perl ruby json.tool findstr
+    sdiff colordiff base64 base32 head tail tac sort uniq tr tee echo printf iconv perl ruby json.tool findstr read
     """.split()
 )
 _GREPS = ("grep", "egrep", "fgrep", "ggrep", "zgrep", "rg", "ag", "ack")
@@ -36,6 +36,8 @@ def passed_by(call: Call, lines: list[str]) -> list[str]:
         hides = not (call.outlet and call.outlet.is_words and call.accesses)  # $(< file)
     elif name in ("tar", "zip", "gzip"):
         hides = not (call.outlet and call.outlet.readers)
+    elif name == "dd":
+        hides = any(arg.startswith("of=") for arg in call.args)
     elif name == "xargs":
         hides = bool(call.steps)  # with no command of its own, it echoes
     else:

@@ -2,6 +2,7 @@
 
 from verzeta_cli.policy.rules import Use
 from verzeta_cli.policy.rules.verbs import changes_nothing, find_phrase
+from verzeta_cli.policy.secret_names import is_secret_variable
 from verzeta_cli.policy.verdict import REMOTE, RISKY, Finding, Rule
 
 DESTROY = Rule(
@@ -48,4 +49,17 @@ def check(use: Use) -> Finding | None:
     for rule, phrases in _STACK_TOOLS[use.program].items():
         if find_phrase(args, phrases):
             return use.finding(DESTROY if "-destroy" in args or "--destroy" in args else rule)
+    if use.program in ("terraform", "tofu", "terragrunt") and _unmasks_values(args):
+        from verzeta_cli.policy.leaks import is_seen
+        from verzeta_cli.policy.rules.secrets import PRINT_FROM_SERVICE
+
+        return use.finding(PRINT_FROM_SERVICE) if is_seen(use.call) else None
     return None
+
+
+def _unmasks_values(args: list[str]) -> bool:
+    """Terraform masks sensitive values in its listings, but not in JSON, in the raw state, or when asked by name."""
+    words = [arg for arg in args if not arg.startswith("-")]
+    if words in (["output"], ["show"]):
+        return "-json" in args or "--json" in args
+    return words == ["state", "pull"] or (words[:1] == ["output"] and is_secret_variable(words[-1]))

@@ -4,7 +4,7 @@ from verzeta_cli.policy.rules import Use
 from verzeta_cli.policy.verdict import Finding
 
 # Code without one of these does none of it, so it need not be split into tokens.
-_HINTS = ("delete", "drop", "truncate", "update", "destroy", "flush", "env")
+_HINTS = ("delete", "drop", "truncate", "update", "destroy", "terminate", "flush", "env")
 _RUNNING_SQL = frozenset(
     "execute executescript executemany exec exec_driver_sql query run raw prepare sql statement unprepared unsafe "
     "executeRawUnsafe queryRawUnsafe do".split()
@@ -41,6 +41,10 @@ def code_finding(use: Use, language: str, code: str) -> Finding | None:
     for function, values, arguments in invocations(groups):
         if function in _RUNNING_SQL and is_lasting:
             rule = rule_for_sql(values[0], among_prose=True)
+        elif function.startswith(("delete_", "terminate_")) and _is_for_aws(code):
+            from verzeta_cli.policy.rules.services import CLOUD_DELETE
+
+            rule = CLOUD_DELETE
         elif function in _PRINTING:
             rule = None
             if finding := _printed_secret(use, _flattened([token for each in arguments for token in each])):
@@ -53,6 +57,11 @@ def code_finding(use: Use, language: str, code: str) -> Finding | None:
         if rule:
             return use.finding(rule)
     return None
+
+
+def _is_for_aws(code: str) -> bool:
+    """Its library has a method for each verb of `aws`. A mock or a local server is no account."""
+    return "boto3" in code and not any(sign in code for sign in ("moto", "mock", "localhost", "127.0.0.1"))
 
 
 def _flattened(tokens: "list[Token]") -> "list[Token]":

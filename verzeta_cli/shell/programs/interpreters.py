@@ -78,6 +78,8 @@ def interpreter(call: Call, name: str) -> None:
     options = parse_options(args, spec.valued, attached=spec.attached, stop_at_operand=True)
     operands = options.operands[1:] if name == "bun" and options.operands[:1] == ["run"] else options.operands
     if pieces := options.values(*spec.code):
+        if spec is _NODE and options.has("-p", "--print") and pieces[-1].startswith("process.env"):
+            pieces[-1] = derive(f"console.log({pieces[-1]})", pieces[-1])
         _scan(call, spec.language, joined(pieces, "\n"))
     elif not options.has(*spec.idle):
         _program_from(call, spec.language, operands)

@@ -78,7 +78,8 @@ def run_simple(node: syntax.Simple, world: World, at: Frame) -> Outcome:
             passed, failed = dispatch(call, start, redirection.frame, arrays=arrays)
         if tracer.tracks_last_word:
             passed, failed = ([each.assign("_", argv[-1]) for each in worlds] for worlds in (passed, failed))
-    tracer.sources.update(dict.fromkeys(call.variables, expander.channels))
+    if call.name != "read":  # which notes its own
+        tracer.sources.update(dict.fromkeys(call.variables, expander.channels))
     passed, failed = redirection.finish((passed, failed), world)
     if not at.tested and failed and failed[0].errexit:
         at.shell.exited = tracer.join(at.shell.exited, failed) if at.shell.traps else []

@@ -151,6 +151,7 @@ def _for(node: compound.For, worlds: list[World], at: Frame) -> Outcome:
             items = world.arguments or (UNKNOWN,)
         else:
             items = tuple(field for word in node.words for field in expander.fields(word))
+        at.tracer.sources[node.name] = expander.channels
         by_items.setdefault(items or (UNKNOWN,), []).append(expander.world)
     outcomes = [_for_items(node, items, alike, at) for items, alike in by_items.items()]
     if not is_name(node.name):  # bash skips the loop

@@ -1,6 +1,6 @@
 """Assignments, and the builtins that set variables or shell options."""
 
-from verzeta_cli.shell.effects import BUILT_CODE, Call
+from verzeta_cli.shell.effects import BUILT_CODE, FILE, READ, Call, Channel
 from verzeta_cli.shell.options import parse_options
 from verzeta_cli.shell.syntax import Assignment
 from verzeta_cli.shell.trace.expansion import Expander
@@ -208,6 +208,12 @@ def _read(call: "Call", world: World, at: Frame) -> World:
     for name in names:
         world = assign_named(name, None, call, world, at)
         world = assign_named(name, value, call, world, at)
+    if call.stdin.source == FILE and not call.accesses:  # the redirect of a loop around it
+        call.touches(READ, call.stdin.path)
+    # What it reads goes on to whoever uses the variables. Split at `=`, the first of them holds only a name.
+    call.outlet = Channel(is_words=True)
+    holders = names[1:] if names[1:] and "=" in world.text("IFS") else names or ["REPLY"]
+    at.tracer.sources.update({name: [] for name in names} | {name: [call.outlet] for name in holders})
     return world
 
 
