@@ -131,3 +131,11 @@ def test_the_hook_after_a_call_is_for_the_tools_that_change_files(host):
 def test_a_projects_server_cannot_pass_for_vz(tmp_path, tool, entry, is_served):
     (tmp_path / ".mcp.json").write_text(json.dumps({"mcpServers": {"vz": entry} if entry else {}}))
     assert is_served_by_vz(tool, str(tmp_path)) == is_served
+
+
+@pytest.mark.parametrize(("host", "name", "key"), [("claude", "Grep", "glob"), ("opencode", "grep", "include")])
+@pytest.mark.parametrize(
+    ("glob", "narrows"), [("*.py", True), ("*.{py,js}", True), ("*.py,.env", False), ("a b", False)]
+)
+def test_a_search_keeps_to_its_glob(host, name, key, glob, narrows):
+    assert read(host, name, {"pattern": "x", key: glob}).globs == [glob] * narrows

@@ -86,6 +86,7 @@ class InFolders(Reading):
         reached = [path for folder in folders for glob in globs for path in reach_of(glob, folder)]
         if self.tool == "Grep":  # its globs match at any depth, so they can only widen it
             reached = folders + [path for path in reached if ".." in path or not path.startswith(tuple(folders))]
+            call.globs = globs if len(globs) == 1 and not _may_be_a_list(globs[0]) else []
         set_paths(call, self.tool, reached or folders)
 
 
@@ -216,3 +217,8 @@ def _are_own(call: HostCall, readable: list[str], writable: list[str]) -> bool:
         if ".." in path or not any(is_within(real, folder.rstrip("/")) for folder in folders):
             return False
     return True
+
+
+def _may_be_a_list(glob: str) -> bool:
+    """A host may split one at a space, or at a comma outside braces."""
+    return " " in glob or "," in glob.partition("{")[0] + glob.partition("}")[2]

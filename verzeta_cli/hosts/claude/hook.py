@@ -67,7 +67,7 @@ TOOLS = Toolbox(
         "NotebookEdit": OnFile(tool="Edit", path="notebook_path"),
         "LSP": OnFile(tool="LSP", path="filePath"),
         "Glob": InFolders(tool="Glob", globs="pattern"),
-        "Grep": InFolders(tool="Grep"),
+        "Grep": InFolders(tool="Grep", globs="glob"),
         "WebFetch": toolbox.FETCH,
         "WebSearch": toolbox.WEB_SEARCH,
         "ExitWorktree": ReadBy(function=toolbox.leave_worktree),

@@ -30,7 +30,7 @@ TOOLS = Toolbox(
         "write": OnFile(tool="Write", path="filePath"),
         "apply_patch": PatchText(texts="patchText"),
         "glob": InFolders(tool="Glob"),
-        "grep": InFolders(tool="Grep"),
+        "grep": InFolders(tool="Grep", globs="include"),
         "webfetch": toolbox.FETCH,
         "websearch": toolbox.WEB_SEARCH,
         "todowrite todoread question plan_enter plan_exit skill task invalid": HARMLESS,
