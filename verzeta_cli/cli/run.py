@@ -57,7 +57,7 @@ def command(
         prepare_run(context)
     run = AgentRun(program, list(args[1:] if args[:1] == ("--",) else args), caller, context)
     try:
-        status = run.to_its_end()
+        status = run.to_its_end(warn)
     finally:
         for job in [] if keep_jobs else run.stop_jobs():
             warn(f"stopped job {job.id}, which this run started (--keep-jobs leaves them): {job.command[:80]}")

@@ -54,6 +54,8 @@ class HostCall(ToolCall):
     as_shell = True
     run_by = BY_HOST
     reaches_shell = IF_WIRED
+    needs_person = False  # the tool waits for an answer
+    is_at_prompt = False  # the hook has let it pass, and now the host is about to ask its user
     started_in: str | None = None  # the host's own folder, if the payload shows it
 
     def __init__(self, tool: str, input: str, cwd: str, payload: "Json") -> None:

@@ -24,6 +24,7 @@ from verzeta_cli.hosts.adapter import (
     WITH_SHELL,
     as_adapted,
 )
+from verzeta_cli.policy.verdict import UNATTENDED
 from verzeta_cli.state.project import project_around
 
 TYPE_CHECKING = False
@@ -39,6 +40,10 @@ CURSORS_MARK = (
     "cursor_version"  # in each of Cursor's calls, also to the hooks that it takes from Claude Code's settings
 )
 _AFTER_EVENTS = ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse", "postToolUseFailure")
+NOBODY_THERE = (
+    "vz: this run is unattended, so nobody is there to answer or to approve a plan. Decide for yourself, go on with "
+    "what you can, and say what you decided when you finish."
+)
 MAX_PAYLOAD = 16 * 2**20  # a Write tool's holds the whole file
 BAD_INPUT = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 # Hosts run the call when a hook times out. These are shares of the host's deadline.
@@ -74,7 +79,9 @@ def run_hook(words: list[str], caller: Caller, text: str | None = None) -> int:
             _finish(host, call, caller)
             return 0
         answer, reason = PASS, ""
-        if call.tool != BOOKKEEPING:
+        if call.needs_person or call.is_at_prompt:
+            answer, reason = _in_place_of_a_person(call, _as_host(host, call, caller))
+        elif call.tool != BOOKKEEPING:
             answer, reason = _answer_for(_admit(host, adapter, call, caller, deadline))
         _print(adapter.write_answer(answer, reason, call))
     except (Exception, KeyboardInterrupt) as error:
@@ -171,6 +178,13 @@ def _as_host(host: str, call: "HostCall", caller: Caller) -> Caller:
     start = call.started_in or caller.environment.get(f"{host.upper()}_PROJECT_DIR", "")
     project = caller.project or ((project_around(start) or start) if os.path.isabs(start) else None)
     return caller.replace(folder=system.real_path(call.cwd)).naming(project, caller.agent or host)
+
+
+def _in_place_of_a_person(call: "HostCall", caller: Caller) -> tuple[str, str]:
+    """At this level vz's own asks never go to the host's prompt, so what has come that far is allowed."""
+    if gate.context_for(caller, as_shell=True).settings.trust != UNATTENDED:
+        return PASS, ""
+    return (BLOCK, NOBODY_THERE) if call.needs_person else (APPROVE, "")
 
 
 def _answer_for(admission: Admission) -> tuple[str, str]:

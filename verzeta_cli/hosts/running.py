@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from verzeta_cli import hosts
@@ -31,11 +32,12 @@ class AgentRun:
             pinned["VZ_HOME"] = caller.vz_folders[0]
         self.start = Start(program, list(args), {**caller.environment, **pinned}, Path(run_folder(self.id)))
         self.start.is_unattended = context.settings.trust == UNATTENDED
+        self.start.has_sandbox = context.settings.sandbox
         self.had_calls = False
         self._caller = caller.replace(run=self.id, agent=pinned["VZ_AGENT"], project=pinned["VZ_PROJECT"])
         self._context = context
 
-    def to_its_end(self) -> int:
+    def to_its_end(self, warn: Callable[[str], None]) -> int:
         """The agent's exit status."""
         from verzeta_cli.runner.posix.foreground import wait_for
 
@@ -45,8 +47,10 @@ class AgentRun:
         make_private_folder(str(folder))
         try:
             if self.start.is_unattended:
-                leave_alone(self.id, self._context.project, self._context.settings.sandbox)
+                leave_alone(self.id, self._context.project, self.start.has_sandbox)
             argv = self._argv()
+            for warning in self.start.warnings:
+                warn(warning)
             self.record = runs.begin(self._caller.replace(environment=self.start.environment))
             return wait_for(argv, self.start.environment)
         finally:

@@ -35,6 +35,8 @@ class Setup(ABC):
     unsafe_variables: ClassVar[Mapping[str, str]] = {}
     unsafe_settings: ClassVar[Mapping[str, str]] = {}
     folder_option = ""  # that starts the host in another folder
+    no_prompts = ""  # the option that an unattended run gets
+    prompt_options: tuple[str, ...] = ()  # with one of these, the user has chosen
 
     @property
     def program(self) -> str:
@@ -52,6 +54,11 @@ class Setup(ABC):
     def add_to_run(self, start: Start) -> None:
         """May raise what a malformed setting would."""
 
+    def leave_alone(self, start: Start) -> None:
+        """Keep the host from prompting, once it is wired."""
+        if self.no_prompts and not start.has(*self.prompt_options):
+            start.args.insert(0, self.no_prompts)
+
     @abstractmethod
     def edits(self, install: bool) -> list[Change]: ...
 
@@ -64,13 +71,17 @@ class Setup(ABC):
             for option in (word.partition("=")[0] for word in start.options):
                 if option in self.unsafe_options:
                     raise VzError(f"{self.host} was not started, since {option} {self.unsafe_options[option]}.")
-            folder = Path(*start.values_of(self.folder_option)[-1:]).absolute()
-            self.refuse(list(self.conflicts(start.environment, folder)))
+            self.refuse(list(self.conflicts(start.environment, self.folder_of(start))))
             wiring.make_shim(self.host)
             self.add_to_run(start)
+            if start.is_unattended:
+                self.leave_alone(start)
         except (OSError, ValueError, AttributeError, TypeError) as error:
             cause = visible(str(error))
             raise VzError(f"{self.host} was not started, since its settings cannot be read: {cause}") from None
+
+    def folder_of(self, start: Start) -> Path:
+        return Path(*start.values_of(self.folder_option)[-1:]).absolute()
 
     def changes(self, install: bool) -> list[Change]:
         if install and self.has_shell:
@@ -204,6 +215,12 @@ class HookSetup(Setup):
 
 def is_on(value: object) -> bool:
     return bool(value) and str(value).lower() not in ("0", "false")
+
+
+def singled_out(settings: Document) -> list[str]:
+    """Its ask rules, in Claude Code's form, that name less than a whole tool. With nobody to ask, those must deny."""
+    rules = json_settings.value_at(settings, "permissions.ask") or []
+    return [rule for rule in rules if rule.startswith("mcp__") or ("(" in rule and not rule.endswith("(*)"))]
 
 
 def in_project(folder: Path, *names: str) -> list[Path]:

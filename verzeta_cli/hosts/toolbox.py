@@ -38,9 +38,10 @@ class Harmless(Reading):
     """Plans, questions, and subagents, whose own calls are judged one by one."""
 
     changes_files: bool = False
+    needs_person: bool = False
 
     def read(self, call: HostCall, arguments: "Any") -> None:
-        call.tool = BOOKKEEPING
+        call.tool, call.needs_person = BOOKKEEPING, self.needs_person
 
 
 class ShellCommand(Reading):
@@ -122,6 +123,7 @@ class ReadBy(Reading):
 
 
 ASKS, HARMLESS = Reading(), Harmless()
+FOR_A_PERSON = Harmless(needs_person=True)  # also the way into a mode that only a person's answer ends
 FETCH, WEB_SEARCH = OnTheWeb(tool="WebFetch", text="url"), OnTheWeb(tool="WebSearch", text="query")
 
 

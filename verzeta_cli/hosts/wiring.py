@@ -29,10 +29,21 @@ class Start:
     environment: dict[str, str]
     folder: Path  # private, empty, out of a confined command's reach, and removed when the run ends
     is_unattended: bool = False  # nobody is there, so the host must not prompt
+    has_sandbox: bool = False  # vz's, for the whole of an unattended run
+    warnings: list[str] = field(default_factory=list)  # for the user, before the host starts
+
+    @property
+    def pinned(self) -> dict[str, str]:
+        """What the hook and the shell must be given, however the host filters their environment."""
+        names = ("VZ_HOME", "VZ_RUN", "VZ_AGENT", "VZ_PROJECT")
+        return {name: self.environment[name] for name in names if name in self.environment}
 
     @property
     def options(self) -> list[str]:
         return self.args[: self.args.index("--")] if "--" in self.args else self.args
+
+    def has(self, *options: str) -> bool:
+        return any(word.partition("=")[0] in options for word in self.options)
 
     def values_of(self, option: str) -> list[str]:
         return [value for _, value in self._find(option)]

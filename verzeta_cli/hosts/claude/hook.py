@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from verzeta_cli.hosts.adapter import Json
 
 SHELL_VARIABLE = "CLAUDE_CODE_SHELL"
+AT_PROMPT = "PermissionRequest"
 environment_of = with_profiles_path
 
 _DECISIONS = {APPROVE: "allow", PROMPT: "ask", BLOCK: "deny"}
@@ -72,10 +73,11 @@ TOOLS = Toolbox(
         "WebSearch": toolbox.WEB_SEARCH,
         "ExitWorktree": ReadBy(function=toolbox.leave_worktree),
         "Agent Task": ReadBy(function=_subagent, changes_files=False),
-        """TodoWrite TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode AskUserQuestion ToolSearch
-        ListAgents SendMessage Workflow Skill SlashCommand StructuredOutput ReportFindings ProposeGoal TaskOutput
-        TaskStop BashOutput KillShell ScheduleWakeup CronCreate CronDelete CronList ReadNotifications PushNotification
-        ListMcpResourcesTool RefreshMcpTools EnterWorktree""": HARMLESS,
+        """TodoWrite TaskCreate TaskGet TaskList TaskUpdate ToolSearch ListAgents SendMessage Workflow Skill
+        SlashCommand StructuredOutput ReportFindings TaskOutput TaskStop BashOutput KillShell ScheduleWakeup CronCreate
+        CronDelete CronList ReadNotifications PushNotification ListMcpResourcesTool RefreshMcpTools
+        EnterWorktree""": HARMLESS,
+        "AskUserQuestion EnterPlanMode ExitPlanMode ProposeGoal": toolbox.FOR_A_PERSON,
         "ReadMcpResourceTool": ASKS,
     },
     mcp="mcp__.*",
@@ -91,6 +93,8 @@ def read_call(payload: "Json") -> HostCall:
     # With nobody attending, the host refuses an ask, and the model would get no request id.
     is_attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
     call.can_prompt = is_attended and payload.get("permission_mode") in _PROMPTING_MODES
+    call.is_at_prompt = payload.get("hook_event_name") == AT_PROMPT
+    call.needs_person |= call.is_at_prompt and _is_planning(call)
     # A project's settings can name another shell, and the host replaces a missing one in silence.
     if (shell := os.environ.get(SHELL_VARIABLE)) is not None and not (is_shim(shell) and os.access(shell, os.X_OK)):
         call.reaches_shell = NEVER
@@ -98,7 +102,12 @@ def read_call(payload: "Json") -> HostCall:
 
 
 def write_answer(answer: str, reason: str, call: HostCall | None) -> "Json | None":
-    return None if answer == PASS else pre_tool_use(_DECISIONS[answer], reason)
+    if answer != PASS and call and call.is_at_prompt:
+        decision = {"behavior": _DECISIONS[answer]} | ({"message": reason} if reason else {})
+        return {"hookSpecificOutput": {"hookEventName": AT_PROMPT, "decision": decision}}
+    if answer == PASS or (answer == APPROVE and call and _is_planning(call)):
+        return None
+    return pre_tool_use(_DECISIONS[answer], reason)
 
 
 def tokens_used(call: HostCall) -> int | None:
@@ -113,6 +122,11 @@ def tokens_used(call: HostCall) -> int | None:
             usage = record["message"]["usage"]
             return sum(usage.get(kind) or 0 for kind in _TOKEN_KINDS)
     return None
+
+
+def _is_planning(call: HostCall) -> bool:
+    """The user has chosen that nothing changes, and an "allow" would set that aside."""
+    return call.payload.get("permission_mode") == "plan"
 
 
 def is_shim(path: object) -> bool:

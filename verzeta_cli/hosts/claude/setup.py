@@ -9,9 +9,9 @@ from pathlib import Path
 
 from verzeta_cli.hosts import json_settings, wiring
 from verzeta_cli.hosts.adapter import DEADLINE
-from verzeta_cli.hosts.claude.hook import SHELL_VARIABLE, config_folder, is_shim
+from verzeta_cli.hosts.claude.hook import AT_PROMPT, SHELL_VARIABLE, config_folder, is_shim
 from verzeta_cli.hosts.claude.profile import REPLACED_SHELL
-from verzeta_cli.hosts.setups import NO_HOOKS, HookSetup, is_on
+from verzeta_cli.hosts.setups import NO_HOOKS, HookSetup, is_on, singled_out
 from verzeta_cli.hosts.wiring import Document, Inspection, Problem, Start
 from verzeta_cli.text.terminal import visible
 
@@ -63,11 +63,15 @@ class ClaudeSetup(HookSetup):
     def add_to_run(self, start: Start) -> None:
         """Claude Code reads only its last `--settings`, so ours are added to a copy of the user's."""
         settings = _given_settings(start.take_option("--settings"))
-        self.refuse(list(self._conflicts(_layers(settings), start.environment)))
+        layers = _layers(settings)
+        self.refuse(list(self._conflicts(layers, start.environment)))
         # It may be told to skip the user's hooks, and runs equal ones once. So an installed one is repeated as it is.
         entries, installed = self.entries(), self.installed()
         if not self.hook_problems(installed):
             entries["PreToolUse"] = installed["PreToolUse"][0]
+        if start.is_unattended:
+            _leave_nothing_to_ask(settings, layers)
+            entries |= {} if start.has("--permission-prompt-tool") else {AT_PROMPT: entries["PreToolUse"]}
         for event, entry in entries.items():
             json_settings.set_hook(settings, event, self.host, entry)
         self.edit_more(settings, True)
@@ -116,12 +120,28 @@ def _given_settings(given: str | None) -> Document:
         return {}
     is_inline = given.lstrip().startswith("{")
     settings = json_settings.parse(given if is_inline else Path(given).read_text(encoding="utf-8"))
-    # A rule's `/path` starts at its file's folder, and must still do so in the copy. `//path` is absolute.
     root = os.getcwd() if is_inline else os.path.dirname(os.path.abspath(given))
     for kind in ("allow", "ask", "deny"):
         rules = json_settings.value_at(settings, f"permissions.{kind}") or []
-        rules[:] = [re.sub(r"^(Read|Edit|Write)\(/(?!/)", lambda tool: f"{tool[1]}(/{root}/", rule) for rule in rules]
+        rules[:] = [_anchored(rule, root) for rule in rules]
     return settings
+
+
+def _anchored(rule: str, root: str) -> str:
+    """A rule's `/path` starts at its file's folder or project, and must still do so in a copy. `//path` is absolute."""
+    return re.sub(r"^(Read|Edit|Write)\(/(?!/)", lambda tool: f"{tool[1]}(/{root}/", rule)
+
+
+def _leave_nothing_to_ask(settings: Document, layers: Layers) -> None:
+    """The hook answers the prompts of the default mode. Bypassing them warns first, and is refused for root."""
+    denies = [
+        _anchored(rule, config_folder() if place == str(_user_file()) else os.getcwd())
+        for place, layer in layers.items()
+        for rule in singled_out(layer)
+    ]
+    permissions = settings.setdefault("permissions", {})
+    permissions.setdefault("defaultMode", "default")
+    permissions.setdefault("deny", []).extend(denies)
 
 
 def _layers(given: Document) -> Layers:

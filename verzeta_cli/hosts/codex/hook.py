@@ -21,10 +21,10 @@ TOOLS = Toolbox(
         "Bash": ShellCommand(),
         "apply_patch": _PATCH,
         "view_image": OnFile(tool="Read", path="path"),
-        """update_plan request_user_input request_user_input_async send_message_to_user_async tool_search sleep
-        curr_time get_goal create_goal update_goal list_agent_models list_agents spawn_agent send_input send_message
-        followup_task wait_agent interrupt_agent resume_agent close_agent list_mcp_resources
-        list_mcp_resource_templates""": HARMLESS,
+        """update_plan request_user_input_async send_message_to_user_async tool_search sleep curr_time get_goal
+        create_goal update_goal list_agent_models list_agents spawn_agent send_input send_message followup_task
+        wait_agent interrupt_agent resume_agent close_agent list_mcp_resources list_mcp_resource_templates""": HARMLESS,
+        "request_user_input": toolbox.FOR_A_PERSON,
         "read_mcp_resource": ASKS,
     },
     mcp="mcp__.*",
@@ -34,6 +34,12 @@ _NAMESPACES = ("collaboration", "clock", "goals", "message_user", "multi_agent_v
 _NO_SANDBOX = ("danger-full-access", "external-sandbox")
 _LONG = 16 * 1024  # one argument holds 128 KiB, and Codex adds a script of its own
 _WAIT = r"""(?:yield_time_ms|timeout_ms)["']?\s*[:=]\s*(\d[\d_.e]*(?:\s*\*\s*\d[\d_.e]*)*)"""
+
+
+def home() -> str:
+    """Spelled as Codex spells it in a hook's key."""
+    chosen = os.environ.get("CODEX_HOME")
+    return os.path.realpath(chosen) if chosen else os.path.expanduser("~/.codex")
 
 
 def read_call(payload: "Json") -> HostCall:
@@ -61,9 +67,11 @@ def write_answer(answer: str, reason: str, call: HostCall | None) -> "Json | Non
         return pre_tool_use("deny", reason)
     if call.run_by == BY_SHIM:
         # Codex takes its shell from passwd. It applies no rule to a line with a heredoc, so that needs no second copy.
-        wrap = handover.handing_over if len(call.input) > _LONG and "<<" in call.input else handover.rewritten
+        line = handover.handing_over("codex", call.input)
+        if len(call.input) <= _LONG or "<<" not in call.input:
+            line += "\n" + (_past_its_own_ask(call) if answer == APPROVE else call.input)
         # It rewrites only on "allow", and its own rules, prompts and sandbox still apply after one.
-        return pre_tool_use("allow", updatedInput={"command": wrap("codex", call.input)})
+        return pre_tool_use("allow", updatedInput={"command": line})
     if call.payload["tool_name"] == "Bash" and (found := _heredoc_patch(call.payload)):
         from verzeta_cli.hosts.patch import remember_admitted
 
@@ -79,6 +87,24 @@ def tokens_used(call: HostCall) -> int | None:
         if record.get("type") == "turn_context" or record["payload"].get("type") == "token_count":
             break  # what lies before belongs to an earlier response
     return None
+
+
+def _past_its_own_ask(call: HostCall) -> str:
+    """The copy of a command that only Codex's rules read. Codex asks about any `rm -f`, or with no prompts refuses it.
+
+    So the copy has no `rm` in it, unless a rule of the user's names that.
+    """
+    if "rm" not in call.input:
+        return call.input
+    import re
+    from pathlib import Path
+
+    start = Path(call.started_in or call.cwd)
+    folders = [Path(home()), Path("/etc/codex"), *(each / ".codex" for each in (start, *start.parents))]
+    files = (path for folder in folders for name in ("rules/*", "requirements.toml") for path in folder.glob(name))
+    if any(re.search(rb"\brm\b", path.read_bytes()) for path in files if path.is_file()):
+        return call.input
+    return re.sub(r"(?<![^\s/;&|(`'\"])rm(?=\s)", "rm_", call.input)
 
 
 def _heredoc_patch(payload: "Json") -> tuple[str, str] | None:

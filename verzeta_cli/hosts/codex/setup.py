@@ -8,13 +8,13 @@ from pathlib import Path
 
 from verzeta_cli.errors import VzError
 from verzeta_cli.hosts import json_settings
-from verzeta_cli.hosts.codex import trust
+from verzeta_cli.hosts.codex import probe, trust
+from verzeta_cli.hosts.codex.hook import home
 from verzeta_cli.hosts.setups import HookSetup
 from verzeta_cli.hosts.wiring import Change, Document, Inspection, Problem, Start
 
 _COMMAND_LINE = "/<session-flags>/config.toml"  # Codex's name for the source of a -c option
 _OWN_SERVER = "--no-daemon"  # a shared server would run the hook without this run's environment
-_PINNED = ("VZ_HOME", "VZ_RUN", "VZ_AGENT", "VZ_PROJECT")
 _REINSTALL = "vz install codex"
 # Options that run the agent elsewhere, or that would replace or switch off the hook.
 _UNGUARDED = re.compile(
@@ -42,12 +42,12 @@ class CodexSetup(HookSetup):
         states |= trust.states_after({}, {}, {"hooks": hooks}, _COMMAND_LINE)
         settings: Document = {f"hooks.{event}": entries for event, entries in hooks.items()}
         settings |= {"features.hooks": True, "hooks.state": states}
-        for name in _PINNED:  # the user's config may keep the environment from commands
-            if name in start.environment:
-                settings[f"shell_environment_policy.set.{name}"] = start.environment[name]
+        settings |= {f"shell_environment_policy.set.{name}": value for name, value in start.pinned.items()}
         if _OWN_SERVER not in start.args:
             start.args.insert(0, _OWN_SERVER)
-        start.args[:0] = [word for key, value in settings.items() for word in ("-c", f"{key}={_inline_toml(value)}")]
+        if start.is_unattended:
+            settings |= _for_nobody(start, _as_options(settings))
+        start.args[:0] = _as_options(settings)
 
     def edits(self, install: bool) -> list[Change]:
         def edit_trust(text: str | None) -> str | None:
@@ -68,6 +68,32 @@ class CodexSetup(HookSetup):
         if installed := _installed():
             found.problems[:0] = _config_problems(installed)
         return found
+
+
+def _for_nobody(start: Start, options: list[str]) -> Document:
+    """Settings, which any flag of the user's outranks."""
+    questions: dict[str, Document] = {"hooks/list": {"cwds": [os.getcwd()]}, "config/read": {"cwd": os.getcwd()}}
+    found = probe.answers([start.program, *options], start.environment, questions)
+    hooks = (hook for place in found.get("hooks/list", {}).get("data", []) for hook in place.get("hooks", []))
+    wanted = {"sourcePath": _COMMAND_LINE, "eventName": "preToolUse", "enabled": True, "trustStatus": "trusted"}
+    if not any(wanted.items() <= hook.items() for hook in hooks):
+        start.warnings.append("Codex does not confirm that it runs vz's hook, so it keeps its own prompts and sandbox.")
+        return {}
+    settings: Document = {"approval_policy": "never"}
+    profile = json_settings.value_at(found, "config/read.config.default_permissions")
+    if profile and not profile.startswith(":"):
+        start.warnings.append(f"Codex keeps its own sandbox in place of vz's, for your permission profile {profile}.")
+    elif start.has_sandbox:
+        settings["sandbox_mode"] = "danger-full-access"
+    for name in (*start.values_of("-p"), *start.values_of("--profile")):
+        chosen = trust.parse(Path(home(), f"{name}.config.toml").read_text(encoding="utf-8"))
+        taken = {*chosen, *(["sandbox_mode"] if "default_permissions" in chosen else [])}
+        settings = {key: value for key, value in settings.items() if key not in taken}
+    return settings
+
+
+def _as_options(settings: Document) -> list[str]:
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={_inline_toml(value)}")]
 
 
 def _config_problems(installed: dict[str, Document]) -> list[Problem]:
@@ -111,18 +137,12 @@ def _inline_toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _home() -> Path:
-    """Spelled as Codex spells it in a hook's key."""
-    chosen = os.environ.get("CODEX_HOME")
-    return Path(chosen).resolve() if chosen else Path.home() / ".codex"
-
-
 def _hooks_path() -> Path:
-    return _home() / "hooks.json"
+    return Path(home(), "hooks.json")
 
 
 def _config_path() -> Path:
-    return _home() / "config.toml"
+    return Path(home(), "config.toml")
 
 
 SETUP = CodexSetup()

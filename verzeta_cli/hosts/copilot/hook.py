@@ -52,8 +52,9 @@ TOOLS = Toolbox(
         "web_fetch": toolbox.FETCH,
         "web_search": toolbox.WEB_SEARCH,
         "sql": ReadBy(function=_sql, changes_files=False),
-        """ask_user update_todo report_intent task task_complete exit_plan_mode skill read_agent list_agents write_agent
-        read_bash list_bash stop_bash session_store_sql fetch_copilot_cli_documentation""": HARMLESS,
+        """update_todo report_intent task task_complete skill read_agent list_agents write_agent read_bash list_bash
+        stop_bash session_store_sql fetch_copilot_cli_documentation""": HARMLESS,
+        "ask_user exit_plan_mode": toolbox.FOR_A_PERSON,
     },
     mcp=".*-.*",
     own_folders=_own_folders,

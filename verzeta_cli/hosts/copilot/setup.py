@@ -23,6 +23,8 @@ class CopilotSetup(HookSetup):
     unsafe_options = {"--config-dir": "hides its hooks from vz (set COPILOT_HOME in its place)"}
     unsafe_settings = {"disableAllHooks": NO_HOOKS}
     folder_option, version = "-C", 1
+    no_prompts = "--allow-all"
+    prompt_options = ("--allow-all", "--yolo", "--allow-all-tools", "--assisted-approval")
 
     def hook_files(self) -> dict[Path, str]:
         return {Path(home(), "hooks/vz.json"): "hooks"}

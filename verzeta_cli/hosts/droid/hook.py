@@ -11,6 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from verzeta_cli.hosts.adapter import Json
 
+RUN_SETTINGS = "FACTORY_RUNTIME_SETTINGS_PATH"  # as --settings, and subagents inherit it
+NO_ASKING = "no-asking.json"  # a run's settings, in which the commands to ask about are blocked
+
 
 def home() -> str:
     return os.path.join(os.environ.get("FACTORY_HOME_OVERRIDE") or os.path.expanduser("~"), ".factory")
@@ -34,8 +37,9 @@ TOOLS = Toolbox(
         "Grep": InFolders(tool="Grep", globs="glob_pattern"),
         "FetchUrl": toolbox.FETCH,
         "WebSearch": toolbox.WEB_SEARCH,
-        """TodoWrite AskUser ExitSpecMode Skill ToolSearch Task TaskOutput TaskStop Loop Script WaitForScript
-        UpgradeSessionModel ProposeMission EndFeatureRun DismissHandoffItems getIdeDiagnostics""": HARMLESS,
+        """TodoWrite Skill ToolSearch Task TaskOutput TaskStop Loop Script WaitForScript UpgradeSessionModel
+        EndFeatureRun DismissHandoffItems getIdeDiagnostics""": HARMLESS,
+        "AskUser ExitSpecMode ProposeMission": toolbox.FOR_A_PERSON,
         "GenerateImage GenerateDroid StartMissionRun slack_post_file": ASKS,
     },
     mcp=".*___.*",
@@ -54,9 +58,10 @@ def read_call(payload: "Json") -> HostCall:
 
 
 def write_answer(answer: str, reason: str, call: HostCall | None) -> "Json | None":
-    """Never "allow", which sets aside the user's own list of commands to ask about."""
+    """An "allow" sets aside the user's own list of commands to ask about."""
     if call is None or answer not in (PASS, APPROVE):
         return pre_tool_use("deny", reason)
     if call.run_by == BY_SHIM and call.reaches_shell != SURELY:
         return pre_tool_use(None, updatedInput={"command": handover.rewritten("droid", call.input)})
-    return None
+    may_allow = answer == APPROVE and os.path.basename(os.environ.get(RUN_SETTINGS, "")) == NO_ASKING
+    return pre_tool_use("allow", reason) if may_allow else None

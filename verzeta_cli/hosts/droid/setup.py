@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 from verzeta_cli.hosts import json_settings, wiring
-from verzeta_cli.hosts.droid.hook import home
+from verzeta_cli.hosts.droid.hook import NO_ASKING, RUN_SETTINGS, home
 from verzeta_cli.hosts.setups import NO_HOOKS, HookSetup, in_project
 from verzeta_cli.hosts.wiring import Start
 
-_RUN_SETTINGS = "FACTORY_RUNTIME_SETTINGS_PATH"  # as --settings, and subagents inherit it
 # Only commands get an empty SUDO_ASKPASS. A background one is first wrapped in `exec nohup bash -c`, once.
 _IS_COMMAND = """[ -z "${SUDO_ASKPASS-unset}" ] && {
   [[ $0 != bash || -n ${VZ_UNWRAPPED-} || $BASH_EXECUTION_STRING != "exec nohup bash -c '"* ]] ||
@@ -39,15 +38,27 @@ class DroidSetup(HookSetup):
         return own + in_project(folder, *(f".factory/{name}" for name in names))
 
     def add_to_run(self, start: Start) -> None:
-        given = start.take_option("--settings") or start.environment.get(_RUN_SETTINGS)
+        given = start.take_option("--settings") or start.environment.get(RUN_SETTINGS)
         settings = json_settings.parse(Path(given).read_text(encoding="utf-8") if given else None)
         self.refuse(list(self.conflicts_in(settings, given or "")))
         json_settings.add_hooks(settings, self.entries_for_run())
-        start.environment[_RUN_SETTINGS] = str(path := start.folder / "settings.json")
+        start.environment[RUN_SETTINGS] = str(path := start.folder / "settings.json")
         path.write_text(json.dumps(settings))
         for name in ("SUDO_ASKPASS", "VZ_UNWRAPPED"):
             start.environment.pop(name, None)
         wiring.take_over_bash(start, self.host, _IS_COMMAND)
+
+    def leave_alone(self, start: Start) -> None:
+        """At any level it asks about the commands on a list, and a headless run then ends. So the hook answers."""
+        if start.has("--auto", "--skip-permissions-unsafe", "--use-spec"):
+            return
+        settings = json_settings.read(Path(start.environment[RUN_SETTINGS]))
+        own = [json_settings.read(path, with_comments=True) for path in self.settings_files(self.folder_of(start))]
+        lists = (each.get(kind, []) for each in (*own, settings) for kind in ("commandBlocklist", "commandDenylist"))
+        settings["commandBlocklist"] = list(dict.fromkeys(command for each in lists for command in each))
+        start.environment[RUN_SETTINGS] = str(path := start.folder / NO_ASKING)
+        path.write_text(json.dumps(settings))
+        start.args.insert(start.args[:1] == ["exec"], "--auto=high")
 
 
 SETUP = DroidSetup()

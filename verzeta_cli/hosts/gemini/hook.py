@@ -41,10 +41,10 @@ TOOLS = Toolbox(
         "grep_search search_file_content": InFolders(tool="Grep", folders="dir_path", globs="include_pattern"),
         "web_fetch": ReadBy(function=_fetch, changes_files=False),
         "google_web_search": toolbox.WEB_SEARCH,
-        """write_todos ask_user enter_plan_mode exit_plan_mode update_topic complete_task activate_skill
-        get_internal_docs invoke_agent list_background_processes read_background_output list_mcp_resources
-        tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency
-        tracker_visualize""": HARMLESS,
+        """write_todos update_topic complete_task activate_skill get_internal_docs invoke_agent
+        list_background_processes read_background_output list_mcp_resources tracker_create_task tracker_update_task
+        tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize""": HARMLESS,
+        "ask_user enter_plan_mode exit_plan_mode": toolbox.FOR_A_PERSON,
         "read_mcp_resource": ASKS,
     },
     mcp="mcp_.*",

@@ -15,6 +15,11 @@ from verzeta_cli.hosts.setups import HookSetup
 from verzeta_cli.hosts.wiring import Document, Inspection, Problem, Start
 
 _HOOK_NAME = "vz"
+_KEEP_PROMPTS = ("security.disableYoloMode", "admin.secureModeEnabled")
+_SCREEN_WAITS = (
+    "Gemini's screen still waits for you before it edits a build file such as package.json, or uses a URL from a "
+    "command's output. Give it the task with -p, and it refuses those and goes on."
+)
 # What Gemini may create during a run, and must still find after it.
 _LASTING_FOLDERS = ("tmp", "history")
 _LASTING_FILES = ("oauth_creds.json", "google_accounts.json", "mcp-oauth-tokens.json", "installation_id", "GEMINI.md")
@@ -28,6 +33,8 @@ class GeminiSetup(HookSetup):
     )
     events, after_events = ("BeforeTool",), ("AfterTool",)
     runs_commands, takes_comments = False, True
+    # In a folder that is not trusted, it drops this along with the hook.
+    no_prompts, prompt_options = "--approval-mode=yolo", ("--approval-mode", "--yolo", "-y")
 
     def hook_files(self) -> dict[Path, str]:
         return {settings.user_file(): "hooks"}
@@ -46,12 +53,23 @@ class GeminiSetup(HookSetup):
         for server in document.get("mcpServers", {}).values():
             if "command" in server:  # it, and all that it starts, get the real bash
                 server.setdefault("env", {}).setdefault("PATH", path)
+        redaction = document.setdefault("security", {}).setdefault("environmentVariableRedaction", {})
+        redaction.setdefault("allowed", []).extend(start.pinned)
         _link_home(start.folder)
         (start.folder / ".gemini/settings.json").write_text(json.dumps(document))
         (start.folder / REGISTERED).write_bytes(marshal.dumps(settings.registered(start.folder, start.environment)))
         trusted_folders = settings.user_file().with_name("trustedFolders.json")
         start.environment.setdefault("GEMINI_CLI_TRUSTED_FOLDERS_PATH", str(trusted_folders))
         start.environment |= {HOME_VARIABLE: str(start.folder), "PATH": f"{wiring.shim_path(self.host).parent}:{path}"}
+
+    def leave_alone(self, start: Start) -> None:
+        documents = list(map(settings.read, settings.files()))
+        if any(json_settings.value_at(each, key) for each in documents for key in _KEEP_PROMPTS):
+            start.warnings.append("Gemini's settings forbid its yolo mode, so it keeps its own prompts.")
+            return
+        super().leave_alone(start)
+        if not start.has("-p", "--prompt"):
+            start.warnings.append(_SCREEN_WAITS)
 
     def inspect(self) -> Inspection:
         try:

@@ -51,10 +51,11 @@ TOOLS = Toolbox(
         "web_fetch": toolbox.FETCH,
         "web_search": toolbox.WEB_SEARCH,
         "exit_worktree": ReadBy(function=toolbox.leave_worktree),
-        """todo_write save_memory agent skill enter_plan_mode exit_plan_mode ask_user_question cron_create cron_list
-        cron_delete loop_wakeup list_agents send_message task_stop task_create task_update task_list team_create
-        team_delete team_plan_approval request_shutdown structured_output tool_search enter_worktree workflow
-        record_artifact record_source report_findings get_goal update_goal propose_goal""": HARMLESS,
+        """todo_write save_memory agent skill cron_create cron_list cron_delete loop_wakeup list_agents send_message
+        task_stop task_create task_update task_list team_create team_delete team_plan_approval request_shutdown
+        structured_output tool_search enter_worktree workflow record_artifact record_source report_findings get_goal
+        update_goal""": HARMLESS,
+        "ask_user_question enter_plan_mode exit_plan_mode propose_goal": toolbox.FOR_A_PERSON,
         "read_mcp_resource create_sub_session image_gen artifact": ASKS,
     },
     mcp="mcp__.*",
