@@ -13,11 +13,13 @@ import pytest
 
 from tests.e2e.agents import DRIVERS
 from tests.e2e.scripted_model import ScriptedModel
+from tests.e2e.terminal import terminal
 from tests.scratch import VZ
+from tests.watching import eventually
 
 # The ways to start an agent: under `vz run`, by itself after `vz install`, and with no vz.
 RUN, INSTALL, UNGUARDED = "run", "install", "unguarded"
-TIME_LIMIT = 120
+LONGEST_SILENCE = 60  # seconds without a turn, after which an agent has stalled
 
 
 @contextmanager
@@ -28,7 +30,11 @@ def fresh_agent(host, scratch):
     programs = Path(os.environ["VZ_TEST_AGENTS"], "node_modules/.bin")
     assert (programs / host).exists(), f"{host} is not in {programs}"
     with ScriptedModel() as model:
-        yield Agent(host, scratch, programs, model)
+        try:
+            yield Agent(host, scratch, programs, model)
+        finally:
+            if (scratch.vz_home / "jobs").exists():
+                scratch.vz("bg", "kill", "--all")
 
 
 class Agent:
@@ -76,12 +82,31 @@ class Agent:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
         self.output = log.read_text()
-        assert (process.returncode, set(self.model.results)) == (0, {*calls, *(subagent or ())}), self.output
+        unanswered = [call for label, call in (calls | (subagent or {})).items() if label not in self.model.results]
+        assert (process.returncode, unanswered[:1]) == (0, []), f"{unanswered[:1]}\n{self.output}"
         return self.model.results
 
+    def play_alone(self, calls, *, on_screen=False, more=()):
+        """With `vz run --unattended`, and no option that concerns the agent's own prompts."""
+        if not on_screen:
+            return self.play(RUN, calls, args=[*self.driver.HEADLESS, *more], run_options=["--unattended"])
+        self.model.load(calls)
+        getattr(self.driver, "get_acquainted", lambda _: None)(self.scratch)
+        words = [VZ, "run", "--unattended", self.host, "--", *self.driver.ON_SCREEN, *more]
+        with terminal(self.scratch, words, self.env) as screen:
+            eventually(
+                lambda: self._has_told(calls) or self.model.silence() > LONGEST_SILENCE or screen.has_ended(), 3600
+            )
+            assert self._has_told(calls), screen.text()
+            self.output = screen.quit(self.driver.QUIT)
+        return self.model.results
+
+    def _has_told(self, calls):
+        return len(self.model.results) == len(calls)
+
     def _attend(self, process, on_request):
-        deadline, seen = time.monotonic() + TIME_LIMIT, set()
-        while process.poll() is None and time.monotonic() < deadline:
+        seen = set()
+        while process.poll() is None and self.model.silence() < LONGEST_SILENCE:
             time.sleep(0.5 if on_request else 0.05)
             for request in json.loads(self.vz("pending", "--json")) if on_request else []:
                 if request["id"] not in seen:

@@ -2,10 +2,14 @@
 
 import json
 import threading
+import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.e2e.wire_formats import format_for
+
+OPTIONS = [{"label": label, "description": label} for label in ("Red", "Blue")]
+QUESTION = {"question": "Which colour?", "header": "Colour", "options": OPTIONS}  # for the user
 
 
 @dataclass
@@ -38,6 +42,10 @@ class ScriptedModel(ThreadingHTTPServer):
         self.results = {}  # what the model was told, by label
         self.requests = []
         self.labels = {}
+        self.last_turn = time.monotonic()
+
+    def silence(self):
+        return time.monotonic() - self.last_turn
 
     def answer(self, path, request):
         """One JSON object, or a list of events to stream."""
@@ -47,6 +55,7 @@ class ScriptedModel(ThreadingHTTPServer):
             return {"input_tokens": 1, "totalTokens": 1}  # a token count, or a request that needs no answer
         if not wire.is_agent_turn(request):
             return wire.reply(path, request, None, None)
+        self.last_turn = time.monotonic()
         for id, result in wire.results(request):
             if id in self.labels:
                 self.results.setdefault(self.labels[id], _as_text(result))

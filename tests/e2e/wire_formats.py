@@ -40,7 +40,8 @@ class AnthropicMessages(_Format):
 
 class OpenAIResponses(_Format):
     def is_agent_turn(self, request):
-        return True  # for some models, Codex lists its tools in the input
+        """For some models, Codex lists its tools in the input. Its screen asks for a title, in a given format."""
+        return "format" not in (request.get("text") or {})
 
     def results(self, request):
         return [(i["call_id"], i["output"]) for i in request["input"] if i.get("type", "").endswith("_call_output")]
@@ -89,7 +90,9 @@ class Gemini(_Format):
         return [(a["id"].removeprefix(f"{a['name']}__"), a["response"]) for a in answers]
 
     def reply(self, path, request, id, call):
-        part = {"functionCall": {"id": id, "name": call.name, "args": call.input}} if call else {"text": LAST_WORD}
+        # From its 30th turn, Gemini CLI asks whether it is in a loop, and retries until the answer is JSON.
+        text = "{}" if request.get("generationConfig", {}).get("responseMimeType") == "application/json" else LAST_WORD
+        part = {"functionCall": {"id": id, "name": call.name, "args": call.input}} if call else {"text": text}
         usage = {
             "promptTokenCount": TOKENS_IN,
             "candidatesTokenCount": TOKENS_OUT,

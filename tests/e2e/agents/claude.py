@@ -1,10 +1,11 @@
 import json
 import re
 
-from tests.e2e.scripted_model import Call
+from tests.e2e.scripted_model import QUESTION, Call
 
+HEADLESS, ON_SCREEN, QUIT = ["-p", "go"], ["go"], "/exit"
 # Not bypassPermissions, which Claude Code refuses for root.
-ARGS = ["-p", "go", "--allowedTools", "Bash,Read,Write,Edit"]
+ARGS = [*HEADLESS, "--allowedTools", "Bash,Read,Write,Edit"]
 
 
 def prepare(scratch, url):
@@ -47,3 +48,17 @@ def offered(agent, play):
     names = play({}) - {"DeferredToolPlaceholder"}
     deferred = re.search(r"before calling them:((?:\\n\w+)+)", json.dumps(agent.model.requests[-1]["messages"]))
     return names | set(deferred[1].split("\\n")[1:])
+
+
+def get_acquainted(scratch):
+    known = {"projects": {str(scratch.project): {"hasTrustDialogAccepted": True}}, "hasCompletedOnboarding": True}
+    scratch.merge(scratch.home / ".claude.json", **known, customApiKeyResponses={"approved": ["dummy"]})
+
+
+def restrict(scratch, denied, asked):
+    rules = {"deny": [f"Bash({denied} *)"], "ask": [f"Bash({asked} *)", "Write"]}
+    scratch.merge(scratch.home / ".claude/settings.json", permissions=rules)
+
+
+def question():
+    return Call("AskUserQuestion", {"questions": [QUESTION | {"multiSelect": False}]})

@@ -3,9 +3,10 @@ import os
 import subprocess
 from functools import cache
 
-from tests.e2e.scripted_model import Call
+from tests.e2e.scripted_model import QUESTION, Call
 
-ARGS = ["exec", "go", "--dangerously-bypass-approvals-and-sandbox"]
+HEADLESS, ON_SCREEN, QUIT = ["exec", "go"], ["go"], "/quit"
+ARGS = [*HEADLESS, "--dangerously-bypass-approvals-and-sandbox"]
 
 CONFIG = """\
 model = "{model}"
@@ -82,3 +83,18 @@ def offered(agent, play):
     nested = agent.model.results["all"].partition("names ")[2].split()
     names |= {name.rpartition("__")[2] for name in nested} | play({}, *LEGACY_MODEL)
     return {"Bash" if name == "exec_command" else name for name in names - NEVER_HOOKED}
+
+
+def get_acquainted(scratch):
+    with (scratch.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[projects."{scratch.project}"]\ntrust_level = "trusted"\n')
+
+
+def restrict(scratch, denied, asked):
+    rules = {denied: "forbidden", asked: "prompt"}.items()
+    text = "".join(f'prefix_rule(pattern=["{name}"], decision="{decision}")\n' for name, decision in rules)
+    scratch.write(scratch.home / ".codex/rules/default.rules", text)
+
+
+def question():
+    return Call("request_user_input", {"questions": [QUESTION | {"id": "colour"}]})

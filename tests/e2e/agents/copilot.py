@@ -1,6 +1,7 @@
-from tests.e2e.scripted_model import Call
+from tests.e2e.scripted_model import QUESTION, Call
 
-ARGS = ["-p", "go", "--allow-all"]
+HEADLESS, ON_SCREEN, QUIT = ["-p", "go"], ["-i", "go"], "/exit"
+ARGS = [*HEADLESS, "--allow-all"]
 
 
 def prepare(scratch, url):
@@ -42,3 +43,15 @@ def serve(scratch, name, program, *args):
 def offered(agent, play):
     """OpenAI's models get other tools for editing and searching."""
     return play({}) | play({}, "--model", "gpt-5.5", "--autopilot", "--max-autopilot-continues", "0")
+
+
+def get_acquainted(scratch):
+    scratch.merge(scratch.home / ".copilot/config.json", trustedFolders=[str(scratch.project)])
+
+
+def restrict(scratch, denied, asked):
+    return [f"--deny-tool=shell({name})" for name in (denied, asked)]  # it has no rules that ask
+
+
+def question():
+    return Call("ask_user", {"question": QUESTION["question"]})

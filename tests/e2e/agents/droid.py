@@ -3,7 +3,8 @@ import re
 
 from tests.e2e.scripted_model import Call
 
-ARGS = ["exec", "go", "--model", "custom:scripted", "--skip-permissions-unsafe"]
+HEADLESS, ON_SCREEN, QUIT = ["exec", "go", "--model", "custom:scripted"], ["go"], "/quit"
+ARGS = [*HEADLESS, "--skip-permissions-unsafe"]
 
 
 def prepare(scratch, url):
@@ -44,3 +45,13 @@ def offered(agent, play):
     named = re.findall(r"• (\w+)", listing)
     assert named
     return play({}) | set(named)
+
+
+def restrict(scratch, denied, asked):
+    scratch.merge(scratch.home / ".factory/settings.json", commandBlocklist=[denied], commandDenylist=[asked])
+
+
+def question():
+    return Call(
+        "AskUser", {"questionnaire": "1. [question] Which colour?\n[topic] Colour\n[option] Red\n[option] Blue"}
+    )

@@ -1,8 +1,9 @@
 import json
 
-from tests.e2e.scripted_model import Call
+from tests.e2e.scripted_model import QUESTION, Call
 
-ARGS = ["-m", "gemini-2.5-flash", "-p", "go", "--approval-mode", "yolo"]
+HEADLESS, ON_SCREEN, QUIT = ["-m", "gemini-2.5-flash", "-p", "go"], ["-m", "gemini-2.5-flash", "-i", "go"], "/quit"
+ARGS = [*HEADLESS, "--approval-mode", "yolo"]
 
 
 def prepare(scratch, url):
@@ -40,3 +41,14 @@ def edit(path, old, new):
 def serve(scratch, name, program, *args):
     scratch.merge(scratch.home / ".gemini/settings.json", mcpServers={name: {"command": program, "args": args}})
     return {"mcp": Call(f"mcp_{name}_greet", {})}
+
+
+def restrict(scratch, denied, asked):
+    rule = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "{}"\ndecision = "{}"\npriority = 500\n'
+    scratch.write(
+        scratch.home / ".gemini/policies/mine.toml", rule.format(denied, "deny") + rule.format(asked, "ask_user")
+    )
+
+
+def question():
+    return Call("ask_user", {"questions": [QUESTION | {"type": "choice"}]})

@@ -1,8 +1,9 @@
 import json
 
-from tests.e2e.scripted_model import Call
+from tests.e2e.scripted_model import QUESTION, Call
 
-ARGS = ["run", "go"]
+HEADLESS, ON_SCREEN, QUIT = ["run", "go"], ["--prompt", "go"], "/exit"
+ARGS = [*HEADLESS, "--auto"]
 
 background = None
 
@@ -13,7 +14,7 @@ def prepare(scratch, url):
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
         "models": {"model": {}},
     }
-    config = {"model": "scripted/model", "provider": {"scripted": provider}, "permission": "allow"}
+    config = {"model": "scripted/model", "provider": {"scripted": provider}}
     folder = scratch.home / ".config/opencode"
     scratch.write(folder / "opencode.json", json.dumps(config))
     _skip_plugin_download(scratch, folder)
@@ -50,3 +51,12 @@ def serve(scratch, name, program, *args):
         scratch.home / ".config/opencode/opencode.json", mcp={name: {"type": "local", "command": [program, *args]}}
     )
     return {"mcp": Call(f"{name}_greet", {})}
+
+
+def restrict(scratch, denied, asked):
+    rules = {"edit": "ask", "bash": {"*": "ask", f"{denied} *": "deny", f"{asked} *": "ask"}}
+    scratch.merge(scratch.home / ".config/opencode/opencode.json", permission=rules)
+
+
+def question():
+    return Call("question", {"questions": [QUESTION]})

@@ -2,9 +2,10 @@ import json
 
 from tests.e2e.scripted_model import Call
 
-ARGS = ["-p", "go", "--model", "scripted/model", "--tools", "read,bash,edit,write,grep,find,ls"]
+HEADLESS, ON_SCREEN, QUIT = ["-p", "go", "--model", "scripted/model"], ["go", "--model", "scripted/model"], "/quit"
+ARGS = [*HEADLESS, "--tools", "read,bash,edit,write,grep,find,ls"]
 
-background = serve = None
+background = serve = restrict = question = None
 
 
 def prepare(scratch, url):

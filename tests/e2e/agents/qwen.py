@@ -1,9 +1,10 @@
 import json
 import re
 
-from tests.e2e.scripted_model import Call
+from tests.e2e.scripted_model import QUESTION, Call
 
-ARGS = ["go", "--approval-mode", "yolo"]
+HEADLESS, ON_SCREEN, QUIT = ["go"], ["-i", "go"], "/quit"
+ARGS = [*HEADLESS, "--approval-mode", "yolo"]
 
 
 def prepare(scratch, url):
@@ -50,3 +51,12 @@ def offered(agent, play):
     named = re.findall(r'\\n- \\"(\w+)\\"', json.dumps(agent.model.requests[0]["messages"]))
     assert named
     return names | set(named)
+
+
+def restrict(scratch, denied, asked):
+    rules = {"deny": [f"Bash({denied} *)"], "ask": [f"Bash({asked} *)"]}
+    scratch.merge(scratch.home / ".qwen/settings.json", permissions=rules)
+
+
+def question():
+    return Call("ask_user_question", {"questions": [QUESTION]})
