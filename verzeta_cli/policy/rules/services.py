@@ -50,8 +50,20 @@ DEPLOY = Rule(
     REMOTE,
     "This deploys, so other people get the change at once",
     "Build it or use a dry run, and leave the deployment to the user.",
-    matches=("vercel --prod", "npx wrangler deploy", "gcloud run deploy web", "railway up"),
-    misses=("wrangler deploy --dry-run", "vercel ls", "gcloud deploy releases list", "gh repo deploy-key list"),
+    matches=(
+        "vercel --prod",
+        "npx wrangler deploy",
+        "gcloud run deploy web",
+        "railway up",
+        "gh workflow run deploy.yml",
+    ),
+    misses=(
+        "wrangler deploy --dry-run",
+        "vercel ls",
+        "gcloud deploy releases list",
+        "gh repo deploy-key list",
+        "gh workflow run ci.yml",
+    ),
 )
 MAKE_PUBLIC = Rule(
     "service.make-public",
@@ -175,6 +187,8 @@ def _deploys(use: Use, action: Action) -> bool:
         verbs = [arg for before, arg in pairs if arg.isalpha() and before[:1] != "-"]
         if not verbs or use.program != "vercel":
             return True
+    if find_phrase(use.args, "workflow run, pipeline run, pipelines run, pipeline trigger"):
+        return any(word in arg.lower() for arg in use.args for word in ("deploy", "release", "publish"))
     is_a_deployment = action.words[-1:] == [["create", "deployment"]]
     verbs = [word[0] for word in action.words if not word[1:] or word[1] not in ("key", "keys", "token", "hook")]
     return is_a_deployment or (not action.writes and any(verb in _DEPLOYING for verb in verbs))
