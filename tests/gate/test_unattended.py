@@ -31,18 +31,24 @@ def test_only_what_would_hit_an_unheld_file_asks(night):
     night.write("node_modules/a/index.js", BIG)
     asking = ["rm -rf data", "rm data/*.csv", "echo > data/big.csv", "git clean -xdf", "find . -name '*.csv' -delete"]
     running = ["rm -rf src node_modules", "git clean -fd", "git reset --hard", "find . -name '*.pyc' -delete"]
+    asking += ["mv data old && rm -rf old", "mv data/big.csv /tmp/big.csv"]
+    running += ["mv data old", "mv src /tmp/src", "mv data old && rm -rf src"]
     assert decisions(night, *asking, *running) == dict.fromkeys(asking, "ask") | dict.fromkeys(running, "allow")
 
 
 def test_git_asks_only_if_it_would_discard_the_unheld_file(night):
     night.write("model.bin", BIG)
     lines = ("git clean -fd", "git reset --hard", "git stash clear")
+    night.write("src/app.py", "")
+    assert set(decisions(night, "git clean -fd src", "cd src && git clean -f").values()) == {"allow"}
     assert list(decisions(night, *lines).values()) == ["ask", "allow", "allow"]
     night.git("add", "model.bin")
     night.git("commit", "-qm", "model")
     assert list(decisions(night, *lines).values()) == ["allow", "allow", "allow"]
     night.write("model.bin", BIG + "trained")
     assert list(decisions(night, *lines).values()) == ["allow", "ask", "allow"]
+    lines = ("git restore src", "git checkout -- src", "git checkout .", "git restore '*.bin'", "git checkout -f src")
+    assert list(decisions(night, *lines).values()) == ["allow", "allow", "ask", "ask", "ask"]
 
 
 def test_what_ran_unasked_comes_back_though_the_journal_was_off_and_the_file_over_the_cap(night):

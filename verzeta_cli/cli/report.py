@@ -61,17 +61,19 @@ def command(run: str | None, since: float | None, lists: bool, html: str | None,
             _show(report)
 
 
-def close_run(run: runs.Run, status: int, caller: Caller, started_in: str | None) -> None:
-    """Record its end and sum it up. Whatever goes wrong here, the agent's exit status stands."""
+def close_run(run: runs.Run, status: int, caller: Caller, started_in: str | None) -> int:
+    """Record its end, sum it up and count its calls. Whatever goes wrong here, the agent's exit status stands."""
     try:
         end_run(run, status)
         reading.catch_up(runs.PATIENCE)
         with opened_report(Scope.of_run(run), caller, started_in) as report:
             system.tell("\n".join(closing_lines(report)))
+            return len(report.calls)
     except KeyboardInterrupt:
         pass
     except Exception as error:
         system.tell(f"vz: warning: the run could not be summed up: {as_vz_error(error)}")
+    return 0
 
 
 def _show(report: Report) -> None:

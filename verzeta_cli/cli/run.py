@@ -61,9 +61,9 @@ def command(
     finally:
         for job in [] if keep_jobs else run.stop_jobs():
             warn(f"stopped job {job.id}, which this run started (--keep-jobs leaves them): {job.command[:80]}")
-    if run.host == ANY_PROGRAM and not run.had_calls:
+    calls = close_run(run.record, status, caller, root)  # a call of `vz exec` shows only there
+    if run.host == ANY_PROGRAM and not (run.had_calls or calls):
         warn(f"no call from {program} reached vz. If it ran commands, they were not guarded.")
-    close_run(run.record, status, caller, root)
     click.get_current_context().exit(status)
 
 

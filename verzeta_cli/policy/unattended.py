@@ -6,7 +6,8 @@ from verzeta_cli.policy.allow_list import AllowList
 from verzeta_cli.policy.judge import decide
 from verzeta_cli.policy.places import PROJECT, TEMP, places_of
 from verzeta_cli.policy.verdict import ALLOW, ASK, FILES, GIT, GUARDED, NOTHING, RISKY, Finding, Verdict
-from verzeta_cli.shell.effects import ALTER
+from verzeta_cli.shell.effects import ALTER, DELETE, DELETE_TREE, MOVE, WRITE, WRITE_INTO
+from verzeta_cli.shell.globbing import glob_matches
 from verzeta_cli.shell.values import FOUND, UNKNOWN, is_exact, is_known, is_within
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # No work needs these, and they take away git's own means of recovery.
 _ALWAYS_ASK = ("git.erase-history", "path.git-data", "path.move-project")
+_DELETES = (DELETE, DELETE_TREE)
 _SHORTEST_NAME = 3  # letters before a wildcard, for /tmp/job-* to name something and /tmp/a* not
 
 
@@ -33,7 +35,8 @@ def reconsider(verdict: Verdict, context: "Context") -> Verdict:
             relying.append(finding)
     calls = dict.fromkeys(finding.call for finding in verdict.findings)
     judged = {path for finding in verdict.findings if finding.stake in (FILES, GIT) for path in finding.paths}
-    plain = [found for call in calls if (found := _plain_destruction(call, places, judged))]
+    deleted = [path for call in calls for access in call.accesses if access.kind in _DELETES for path in access.places]
+    plain = [found for call in calls if (found := _plain_destruction(call, places, judged, deleted))]
     losses = context.losses([*relying, *plain]) if relying or plain else None
     if losses is None:
         return Verdict(verdict.findings)
@@ -97,15 +100,15 @@ def _zone_of(path: str, places: "Places") -> str | None:
     )
 
 
-def _plain_destruction(call: "Call", places: "Places", judged: set[str]) -> Finding | None:
+def _plain_destruction(call: "Call", places: "Places", judged: set[str], deleted: list[str]) -> Finding | None:
     """A delete or an overwrite in the project that no rule minds. It stands only if the journal lacks the file."""
     paths = [
         path
         for access in call.accesses
-        if access.destroys
+        if access.destroys or (access.kind == MOVE and _moves_out_of_reach(call, places, deleted))
         for path in access.places
         if path not in judged and places.project and is_within(places.comparable(path), places.project)
-        if _may_be_a_file(path, places.project)
+        if _may_be_a_file(path, places.project) or (access.kind == MOVE and os.path.isdir(path))
     ]
     if not paths:
         return None
@@ -114,6 +117,16 @@ def _plain_destruction(call: "Call", places: "Places", judged: set[str]) -> Find
     finding = Finding(NOT_HELD, call)
     finding.paths = paths
     return finding
+
+
+def _moves_out_of_reach(call: "Call", places: "Places", deleted: list[str]) -> bool:
+    """To a temp folder, where a delete runs unasked, or to a place that the same line deletes."""
+    targets = (path for access in call.accesses if access.kind in (WRITE, WRITE_INTO) for path in access.places)
+    return any(
+        places.zone(places.comparable(target)) == TEMP
+        or any(is_within(target, path) or is_within(path, target) or glob_matches(path, target) for path in deleted)
+        for target in targets
+    )
 
 
 def _may_be_a_file(path: str, project: str) -> bool:

@@ -17,7 +17,7 @@ from verzeta_cli.report.work import Work
 from verzeta_cli.runner.jobs_file import Job
 from verzeta_cli.text.phrases import first_few
 from verzeta_cli.workspace.journal import entries
-from verzeta_cli.workspace.journal.entries import MB, NEVER_MISSED
+from verzeta_cli.workspace.journal.entries import MB
 
 Item = TypeVar("Item")
 
@@ -106,11 +106,7 @@ def of_losses(work: Work, settings: Settings) -> Iterator[Concern]:
     """A file that keeps changing, such as a large log, is named once."""
     named: set[str] = set()
     for step in work.steps:
-        gone = [
-            (path, was)
-            for path, (was, _) in step.files.items()
-            if was and was.gap and was.gap not in NEVER_MISSED and path not in named
-        ]
+        gone = [(path, was) for path, was in entries.lost_in(step.files).items() if path not in named]
         named.update(path for path, _ in gone)
         for group in grouped(gone, lambda pair: pair[1].gap):
             gap, paths, sizes = group[0][1].gap, [path for path, _ in group], [was.size for _, was in group]

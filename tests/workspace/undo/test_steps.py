@@ -175,3 +175,16 @@ def test_the_other_steps_of_a_call_are_named(net):
     assert net.log()[-1] == (f"undo step {last}", {"b": "deleted"})
     assert "has been taken back already" in net.undo(str(last))
     assert "a path is empty" in net.vz("undo", "", "--yes", status=125)
+
+
+def test_a_renamed_file_that_is_not_held_is_not_lost_and_moves_back(net):
+    net.configure("[snapshot]\nmax_file_mb = 1\n")
+    net.write("data/big", "x" * 1_100_000)
+    before = net.files()
+    assert net.run("mv data old; mkdir data; echo new > data/big") == ""
+    assert net.listed("report")["needs_you"] == []
+    assert "the same file is now old/big" in net.vz("undo", "--yes", "data/big", status=1)
+    step = net.last_step()
+    assert "did not change lib" in net.vz("undo", "--yes", step, "lib", status=1)
+    assert "old/big to data/big" in net.undo(step)
+    assert net.files() == before

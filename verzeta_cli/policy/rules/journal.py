@@ -6,6 +6,6 @@ NOT_HELD = Rule(
     "journal.not-held",
     RISKY,
     FILES,
-    "It deletes or overwrites a file that the journal does not hold, so no undo could bring it back",
-    "Write to a new file, or move the old one aside with `mv`.",
+    "It removes or overwrites a file that the journal does not hold, so no undo could bring it back",
+    "Write to a new file, or rename the old one within the project and keep it.",
 )

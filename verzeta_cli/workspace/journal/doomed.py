@@ -22,7 +22,7 @@ _PLAIN = "journal.not-held"  # its paths are what it deletes or overwrites
 
 
 class Doomed:
-    __slots__ = ("project", "is_destructive", "paths", "outside", "discards", "_takes_tasks")
+    __slots__ = ("project", "is_destructive", "paths", "outside", "discards", "discards_in", "_takes_tasks")
 
     def __init__(self, project: str) -> None:
         self.project = project
@@ -30,6 +30,7 @@ class Doomed:
         self.paths: set[str] = set()  # relative to the project; all at or below these goes, ignored or not
         self.outside: set[str] = set()  # what it destroys in other places
         self.discards = ""  # the files that git picks to go: "untracked" or "changed"
+        self.discards_in: set[str] = set()  # the real paths at and below which it picks them
         self._takes_tasks = False
 
     def add_part(self, stake: "Stake", class_: str, call: Call, deleted: list[str]) -> None:
@@ -77,10 +78,20 @@ class Doomed:
             self.outside.add(nested)
         forces = sum(name in ("-f", "--force") for name, _ in options.given)
         self._takes_tasks |= forces > 1 or command.name == "worktree"
+        named = [
+            system.real_path(os.path.join(folder, word))
+            if is_known and is_exact(word) and not any(mark in word for mark in "*?[:")
+            else self.project
+            for word in options.operands or ["." if command.name == "clean" else ":/"]
+        ]
+        # An operand of `checkout` that is no file may be a branch, which changes the whole tree.
+        takes_paths = command.name in ("clean", "restore") or (
+            command.name == "checkout" and not forces and os.path.lexists(named[-1])
+        )
+        self.discards_in.update(named if takes_paths else [self.project])
         if command.name == "clean" and (options.has("-x", "-X", "-e", "--exclude") or forces > 1):
-            for word in options.operands or ["."]:
-                is_plain = is_known and is_exact(word) and not any(mark in word for mark in "*?[:")
-                self._remove(system.real_path(os.path.join(folder, word)) if is_plain else self.project)
+            for path in named:
+                self._remove(path)
         elif command.name == "worktree":
             for word in filter(is_exact, options.operands[1:]):
                 self._remove(path := system.real_path(os.path.join(folder, word)))

@@ -41,6 +41,11 @@ class Entry(NamedTuple):
     def is_open_folder(self) -> bool:
         return self.is_folder and not self.gap
 
+    @property
+    def identity(self) -> tuple[int, int] | None:
+        """What a file keeps when it gets another name or mode, and loses when it is written to."""
+        return (self.stamp >> 32, self.size) if self.stamp else None
+
 
 State = dict[str, Entry]
 
@@ -65,6 +70,13 @@ def is_same(one: Entry | None, other: Entry | None) -> bool:
 def differences(before: State, after: State) -> dict[str, Difference]:
     pairs = ((path, Difference(before.get(path), after.get(path))) for path in before.keys() | after.keys())
     return {path: pair for path, pair in pairs if not is_same(*pair)}
+
+
+def lost_in(changes: Mapping[str, Difference]) -> State:
+    """What was not held, and is gone or has other content."""
+    unheld = {path: was for path, (was, _) in changes.items() if was and was.gap and was.gap not in NEVER_MISSED}
+    intact = {now.identity for _, now in changes.values() if now and now.identity} if unheld else ()
+    return {path: was for path, was in unheld.items() if was.identity not in intact}
 
 
 def real_changes(changes: Mapping[str, Difference]) -> dict[str, Difference]:

@@ -52,7 +52,7 @@ def _hit_by(subject: "Subject", doomed: Doomed, gaps: list[str]) -> set[str]:
         from verzeta_cli.workspace.committed import has_changes, is_untracked
 
         own = (gap for gap in gaps if not _overlap(gap, ".git"))
-        for gap in own:
+        for gap in (gap for gap in own if any(_overlap(f"{project}/{gap}", path) for path in doomed.discards_in)):
             spec = [f":(literal){gap}"]
             if is_untracked(project, spec) if doomed.discards == "untracked" else has_changes(project, spec):
                 hit.add(gap)

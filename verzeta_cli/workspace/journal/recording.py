@@ -22,8 +22,10 @@ from verzeta_cli.workspace.journal.entries import (
     NEVER_MISSED,
     NO_ROOM,
     UNREAD,
+    Difference,
     is_at_or_below,
     is_same,
+    lost_in,
     parent_of,
     why_not_held,
 )
@@ -221,8 +223,8 @@ class Journal:
             for call, share, is_guess in suspects.share_out(changes):
                 self.store.add_step(share, call, is_guess)
                 if call is suspects.ending:
-                    gone = (path for path, entry in share.items() if entry is None and not git_folder_of_object(path))
-                    lost = sorted(path for path in gone if old[path].gap not in ("", *NEVER_MISSED))
+                    gone = lost_in({path: Difference(old.get(path), entry) for path, entry in share.items()})
+                    lost = sorted(path for path in gone if share[path] is None and not git_folder_of_object(path))
         self.store.set_own(revision=self.store.own("revision") + 1)
         self._tree.update(found)
         return lost

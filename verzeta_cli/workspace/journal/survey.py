@@ -62,7 +62,9 @@ class KnownTree:
 
 
 def stamp_of(status: os.stat_result) -> int:
-    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode))
+    """The upper half is `Entry.identity`."""
+    identity = hash((status.st_mtime_ns, status.st_size, status.st_ino))
+    return identity & ~0xFFFFFFFF | hash((identity, status.st_ctime_ns, status.st_mode)) & 0xFFFFFFFF
 
 
 class Survey:

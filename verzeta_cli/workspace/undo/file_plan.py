@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from verzeta_cli.workspace.git import GIT_FAILURES, NO_DEADLINE, run_git
@@ -58,6 +59,8 @@ class FilePlanner:
     def settle(self) -> None:
         """Leave out what cannot be done without loss, and add the folders that the rest needs."""
         plan = self._plan
+        moved = set(plan.moves.values())
+        plan.removals = {path: entry for path, entry in plan.removals.items() if path not in moved}
         given_up: set[str] = set()
         for path in sorted(plan.writes):
             if is_at_or_below(path, given_up) or not (self._make_way_to(path) and self._clear(path)):
@@ -71,7 +74,8 @@ class FilePlanner:
                 del plan.removals[path]
         needed = set(map(parent_of, plan.writes))
         for path in sorted(plan.removals, reverse=True):  # a folder stays for what stays in it
-            if path in needed or not all(inner in plan.removals for inner in self._tree.children.get(path, ())):
+            inside = self._tree.children.get(path, ())
+            if path in needed or not all(inner in plan.removals or inner in moved for inner in inside):
                 del plan.removals[path]
                 if path.rpartition("/")[2] == ".git":
                     plan.conflicts[path] = "this repository has been used since"
@@ -85,7 +89,7 @@ class FilePlanner:
             pass
         elif old and old.gap:
             if old.gap not in NEVER_MISSED or (old.is_folder and old.gap == REGENERABLE):
-                plan.never_held[path] = why_not_held(old)
+                self._take_back_unheld(path, old, new)
         elif old is None and new and current and new.is_folder and current.is_folder:
             for inner in (path, *(self._tree.below(path) if new.gap else ())):
                 self.put(inner, None)
@@ -98,6 +102,24 @@ class FilePlanner:
         elif not (old and current and is_git_data(path) and (path.endswith("/index") or is_byproduct(path))):
             since = "deleted" if current is None else "made again" if new is None else "changed"
             plan.conflicts[path] = f"{since} since"
+
+    def _take_back_unheld(self, path: str, old: Entry, new: Entry | None) -> None:
+        """There is no copy of it, but the file itself may still be there."""
+        plan, current, name = self._plan, self._now.get(path), self._names.get(old.identity)
+        is_replaceable = not current or (not (current.gap or current.is_folder) and is_same(new, current))
+        if current and name and current.identity == old.identity:
+            if current.mode != old.mode:
+                plan.failures[path] = f"{why_not_held(old)}; only its mode differs: it was {stat.S_IMODE(old.mode):o}"
+        elif not name:
+            plan.never_held[path] = why_not_held(old)
+        elif name in self._old or name in plan.moves.values() or plan.wish.only_missing or not is_replaceable:
+            plan.failures[path] = f"{why_not_held(old)}; the same file is now {name}"
+        else:
+            plan.moves[path] = name
+
+    @cached_property
+    def _names(self) -> dict[object, str]:
+        return {entry.identity: path for path, entry in self._now.items() if entry.identity}
 
     def _take_back_unseen(self, path: str, old: Entry | None, folder: Entry) -> None:
         """What stands in a folder that is left out now cannot be saved, so only what is missing comes back."""

@@ -36,6 +36,7 @@ class UndoPlan:
     now: State
     writes: State = field(default_factory=dict)
     removals: State = field(default_factory=dict)
+    moves: dict[str, str] = field(default_factory=dict)  # by old name, the present one of a file that is not held
     merged: set[str] = field(default_factory=set)  # of the writes, those that keep later edits
     git_lines: list[str] = field(default_factory=list)  # what the changes to git's own files mean
     notes: list[str] = field(default_factory=list)
@@ -48,7 +49,7 @@ class UndoPlan:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.writes or self.removals)
+        return not (self.writes or self.removals or self.moves)
 
     @property
     def missing(self) -> State:
@@ -65,7 +66,7 @@ class UndoPlan:
         return _files(self.removals)
 
     def loses_no_more_than(self, shown: "UndoPlan") -> bool:
-        lost, agreed = ({*plan.overwritten, *plan.removed, *plan.git_lines} for plan in (self, shown))
+        lost, agreed = ({*plan.overwritten, *plan.removed, *plan.moves, *plan.git_lines} for plan in (self, shown))
         return lost <= agreed and not self.conflicts
 
 

@@ -41,6 +41,8 @@ def plan_for(store: Store, wish: Wish) -> UndoPlan:
         step = find_step(store, wish.id) if wish.kind == "step" else None
         old, new = (store.state(wish.id - 1), store.state(wish.id)) if step else (store.state(wish.id), plan.now)
         changes = _selected(store, plan, differences(old, new), wish.id - bool(step), old)
+        if step and wish.paths and not changes:
+            raise VzError(f"step {step.id} did not change {visible(first_few(list(wish.paths)))}. See: vz log PATH", 1)
         later = [step] if step else list(steps_of(store, after=wish.id))
         # A linked worktree shares its refs with others, whose work reaches it as changes from outside.
         movable = None if plan.layout.own == GIT else _refs_changed_by(each for each in later if each.call)
@@ -140,7 +142,8 @@ def _before_last_changes(store: Store, plan: UndoPlan) -> tuple[State, State]:
                 above = {path: was for path, (was, _) in step.changes.items() if wanted.startswith(f"{path}/")}
                 old |= {path: was for path, was in (above | files | inside).items() if was}
                 worktrees |= {path: was for path, (was, _) in step.changes.items() if was and WORKTREES in path}
-                plan.notes.append(f"{wanted or '.'} comes from before step {step.id}: {step.title}")
+                verb = "was last changed by" if all(was.gap for was in files.values()) else "comes from before"
+                plan.notes.append(f"{wanted or '.'} {verb} step {step.id}: {step.title}")
                 break
         else:
             why = next((entry.gap for path, entry in old.items() if entry.gap and is_at_or_below(wanted, [path])), "")

@@ -100,7 +100,7 @@ def carry_out(store: Store, shown: UndoPlan) -> tuple[UndoPlan, int]:
     actor: Actor = {
         "id": os.urandom(8).hex(), "pid": os.getpid(), "agent": None, "run": None, "tool": UNDO_TOOL,
         "input": f"{'restore' if wish.kind == 'snapshot' else 'undo'} {wish.name}",
-        "targets": [*shown.writes, *shown.removals, GIT], "is_bounded": True,
+        "targets": [*shown.writes, *shown.removals, *shown.moves, *shown.moves.values(), GIT], "is_bounded": True,
     }  # fmt: skip
     fields: dict[str, object] = {"kind": "undo", "label": actor["input"], "call": actor["id"]}
     order: Order = {"begins": actor, "doomed": sorted(shown.unsaved), "is_thorough": True, "never_prunes": True}

@@ -15,6 +15,7 @@ def plan_lines(plan: UndoPlan, most_paths: int | None = 10) -> Iterator[str]:
     lists = {"Conflicts with later work in {}:": with_reasons(plan.conflicts)} if plan.conflicts else {
         "Brings back {}:": list(names_of(plan.missing).values()),
         "Changes back {}:" if is_step else "Overwrites {} changed since:": list(names_of(plan.overwritten).values()),
+        "Moves back {}:": [f"{name} to {path}" for path, name in sorted(plan.moves.items())],
         "Merges {}, keeping later edits:": sorted(plan.merged),
         "Removes {}:" if is_step else "Removes {} made since:": list(names_of(removed).values()),
         "Leaves {}:": with_reasons(plan.left),

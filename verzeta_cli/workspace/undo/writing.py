@@ -20,6 +20,12 @@ def write_out(plan: UndoPlan) -> None:
     locate = plan.layout.locate
     final_modes = _open_folders({locate(parent_of(path)) for path in [*plan.writes, *plan.removals]})
     try:
+        for path, name in plan.moves.items():
+            with _noting_failure(plan, path):
+                _require_as_planned(locate(name), plan.now[name])
+                _require_as_planned(locate(path), plan.now.get(path))
+                os.makedirs(locate(parent_of(path)), exist_ok=True)
+                system.replace(locate(name), locate(path))
         for path, entry in sorted(plan.removals.items(), reverse=True):
             with _noting_failure(plan, path):
                 _require_as_planned(locate(path), entry)
