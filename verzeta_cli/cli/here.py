@@ -14,6 +14,7 @@ from verzeta_cli.config.cache import config_in_force, read_configs
 from verzeta_cli.errors import REFUSED, VzError
 from verzeta_cli.policy.settings import MACHINE, PROJECT
 from verzeta_cli.shell.values import is_within
+from verzeta_cli.state.ancestry import is_beneath_guarded_command
 from verzeta_cli.state.project import project_of
 from verzeta_cli.system import with_slashes
 from verzeta_cli.text.terminal import visible
@@ -60,9 +61,17 @@ def scope_here(everywhere: bool) -> str | None:
 
 
 def hidden_from_caller(project: str) -> Callable[[str], bool]:
-    """For paths below a project. A keeper that serves a verb could read what its command cannot."""
-    confinement = caller_here().confinement
-    return lambda path: bool(confinement and confinement.hides(f"{project}/{path}"))
+    """For paths below a project. The journal must not show a command what the sandbox or a rule keeps from it."""
+    from verzeta_cli.gate import context_for
+    from verzeta_cli.policy.path_rules import PathRules
+    from verzeta_cli.policy.places import places_of
+
+    caller, tests = caller_here(), []
+    if caller.confinement or is_beneath_guarded_command():
+        context = context_for(caller)
+        tests = [rule.covers for rule in PathRules(context, places_of(context)).rules if rule.source.access != "write"]
+        tests += [caller.confinement.hides] if caller.confinement else []
+    return lambda path: any(hides(f"{project}/{path}") for hides in tests)
 
 
 def layers_of(project: str | None) -> "Layers":

@@ -188,3 +188,36 @@ def test_a_renamed_file_that_is_not_held_is_not_lost_and_moves_back(net):
     assert "did not change lib" in net.vz("undo", "--yes", step, "lib", status=1)
     assert "old/big to data/big" in net.undo(step)
     assert net.files() == before
+
+
+@pytest.mark.long
+def test_a_project_that_is_gone_comes_back_as_it_last_was_and_not_as_at_its_last_snapshot(net):
+    net.run("rm -r lib")
+    net.run("echo later > work && git add -A && git commit -qm later")
+    before = net.state()
+    assert "That includes later steps" in net.undo("--dry-run")
+    net.project.rename(net.project.with_name("gone"))
+    net.project.mkdir()
+    net.undo()
+    assert net.state() == before
+
+
+@pytest.mark.long
+def test_a_plan_names_what_another_undo_would_still_bring_back(net):
+    net.write("node_modules/patched.js", "by hand")
+    net.write("src/other.py", "")
+    for line in ("rm src/other.py", "rm src/app.py", "rm -r node_modules"):
+        net.run(line)
+    assert "unless you name it: src/other.py" in net.undo("src")
+    advice = net.undo("--before", str(net.listed("log")[0]["id"])).partition(": vz undo ")[2]
+    net.undo(*advice.splitlines()[0].split())
+    assert (net.project / "node_modules/patched.js").read_text() == "by hand"
+
+
+def test_the_log_shows_an_agent_no_lines_of_a_file_that_a_rule_keeps_from_it(net):
+    net.run("echo private > notes; echo public > readme")
+    net.configure('[[rules]]\naction = "deny"\npath = "notes"\n')
+    shown = net.run("vz log -p")
+    assert "+public" in shown
+    assert "+private" not in shown
+    assert "+private" in net.vz("log", "-p")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from shlex import quote
 
 from verzeta_cli.errors import VzError
 from verzeta_cli.text.phrases import counted, first_few
@@ -52,6 +53,7 @@ def plan_for(store: Store, wish: Wish) -> UndoPlan:
         else:
             _note_outside_changes(plan, later)
             _note_unseen(plan, old, ())
+            _note_later_copies(plan, later)
     return plan
 
 
@@ -109,6 +111,7 @@ def _plan_snapshot(store: Store, plan: UndoPlan, snapshot: Snapshot) -> None:
     take_back(plan, old, plan.now, changes, movable | _refs_changed_by(its_own))
     if snapshot.step is None:
         plan.never_held |= dict.fromkeys(snapshot.not_covered, "")
+    _note_later_calls(plan, [step for step in later if step.call and step not in its_own])
     _note_outside_changes(plan, later)
     _note_unseen(plan, old, snapshot.doomed if snapshot.kind == "destructive" else ())
 
@@ -144,6 +147,8 @@ def _before_last_changes(store: Store, plan: UndoPlan) -> tuple[State, State]:
                 worktrees |= {path: was for path, (was, _) in step.changes.items() if was and WORKTREES in path}
                 verb = "was last changed by" if all(was.gap for was in files.values()) else "comes from before"
                 plan.notes.append(f"{wanted or '.'} {verb} step {step.id}: {step.title}")
+                if not wanted or (wanted in old and old[wanted].is_folder):
+                    _note_still_missing(store, plan, wanted, step.id, old)
                 break
         else:
             why = next((entry.gap for path, entry in old.items() if entry.gap and is_at_or_below(wanted, [path])), "")
@@ -176,6 +181,28 @@ def _note_outside_changes(plan: UndoPlan, steps: list[Step]) -> None:
     paths = {path: touched[path] for step in steps if not step.call for path in step.files if path in touched}
     if names := list(names_of(paths).values()):
         plan.notes.append(f"That includes changes from outside any call, perhaps your own: {first_few(names)}")
+
+
+def _note_still_missing(store: Store, plan: UndoPlan, folder: str, last: int, restored: State) -> None:
+    earlier = (step for step in steps_of(store, paths=[folder], newest_first=True) if step.id < last)
+    gone = (path for step in earlier for path, (was, now) in step.files.items() if was and not (now or was.is_folder))
+    if names := [path for path in dict.fromkeys(gone) if path not in restored and is_at_or_below(path, [folder])]:
+        plan.notes.append(f"Earlier steps removed more there, which stays gone unless you name it: {first_few(names)}")
+
+
+def _note_later_calls(plan: UndoPlan, steps: list[Step]) -> None:
+    """A snapshot may be days old, and a bare `vz undo --yes` still means it."""
+    touched = plan.overwritten | plan.removed | plan.missing
+    if ids := [str(step.id) for step in steps if not touched.keys().isdisjoint(step.files)]:
+        plan.notes.append(f"That includes later steps, which `vz undo STEP` takes back one by one: {first_few(ids)}")
+
+
+def _note_later_copies(plan: UndoPlan, steps: list[Step]) -> None:
+    """A small regenerable folder is saved just before it is deleted."""
+    for step in steps if plan.never_held else ():
+        for path in plan.never_held.keys() & step.files.keys():
+            if (was := step.files[path].before) and was.is_open_folder:
+                plan.notes.append(f"To have {path} as it was before step {step.id}: vz undo {step.id} {quote(path)}")
 
 
 def _note_other_steps(store: Store, plan: UndoPlan, step: Step) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import psutil
@@ -77,6 +78,8 @@ def last_worth_undoing(store: Store, only_missing: bool) -> UndoPlan | None:
 
 def _candidates(store: Store) -> Iterator[Wish]:
     """An undo that was cut short, then the last snapshot that came before a change, then the last steps."""
+    if not store.state():  # the whole project is gone, and a snapshot would lack all the work since
+        yield from map(step_wish, islice(steps_of(store, newest_first=True), 1))
     for snapshot in snapshots.newest_first(store):
         if order := snapshot.unfinished:
             yield replace(Wish(**order), paths=tuple(order["paths"]))
