@@ -66,7 +66,8 @@ def hidden_from_caller(project: str) -> Callable[[str], bool]:
     from verzeta_cli.policy.path_rules import PathRules
     from verzeta_cli.policy.places import places_of
 
-    caller, tests = caller_here(), []
+    caller = caller_here()
+    tests: list[Callable[[str], bool]] = []
     if caller.confinement or is_beneath_guarded_command():
         context = context_for(caller)
         tests = [rule.covers for rule in PathRules(context, places_of(context)).rules if rule.source.access != "write"]

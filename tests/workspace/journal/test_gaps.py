@@ -79,3 +79,15 @@ def test_a_folder_with_too_many_files_is_named_in_the_plan(net, project, monkeyp
 def test_an_empty_store_folder_does_not_stop_the_daily_pruning(net, project):
     (net.scratch.vz_home / "snapshots/left-by-a-kill").mkdir(parents=True)
     assert "error" not in journal.send(project, {})
+
+
+@pytest.mark.long
+def test_large_files_that_fill_the_store_do_not_crowd_out_a_small_ignored_one(net):
+    net.configure("[snapshot]\nmax_store_mb = 10\n")
+    net.write(".gitignore", ".env\n")
+    net.write(".env", "KEY=1")
+    for number in range(8):
+        net.write(f"large{number}", str(number) * 1_500_000)
+    assert net.run("rm .env") == ""
+    net.undo(".env")
+    assert (net.project / ".env").read_text() == "KEY=1"

@@ -34,6 +34,7 @@ from verzeta_cli.workspace.journal.survey import Found, KnownTree, stamp_of
 OWN_FILES, IGNORED_FILES, GIT_OBJECTS = POOLS = range(3)  # in the order in which they get room
 _PRESENT_SHARE = 0.8  # of the room; the rest is always left for earlier versions
 _OBJECTS_SHARE = 0.4
+_IGNORED_SHARE = 0.05  # at least, so that large files of the first pool cannot crowd out a .env
 _DRIFT = 0.02  # of a pool's budget, by which its files may change before it is shared out again
 _TICK = 2_000_000_000  # nanoseconds: the coarsest clock of a file system in use
 _ATTEMPTS = 3
@@ -65,8 +66,9 @@ class Budgets:
     def why_not(self, path: str, entry: Entry) -> str:
         if self.is_too_large(path, entry):
             return TOO_LARGE
-        pool, room = pool_of(path, entry), pruning.room_of(self._settings) * _PRESENT_SHARE
-        caps = (room, self._settings.snapshot_max_ignored_mb * MB, room * _OBJECTS_SHARE)
+        pool, room = pool_of(path, entry), int(pruning.room_of(self._settings) * _PRESENT_SHARE)
+        kept_free = min(self._totals[IGNORED_FILES], room * _IGNORED_SHARE)
+        caps = (room - kept_free, self._settings.snapshot_max_ignored_mb * MB, room * _OBJECTS_SHARE)
         left = room - sum(min(self._totals[earlier], caps[earlier]) for earlier in POOLS[:pool])
         budget = min(left, caps[pool])
         if self._totals[pool] <= budget or (entry.size, path) < self._limit(pool, budget):
