@@ -214,6 +214,7 @@ def test_a_plan_names_what_another_undo_would_still_bring_back(net):
     assert (net.project / "node_modules/patched.js").read_text() == "by hand"
 
 
+@pytest.mark.long
 def test_the_log_shows_an_agent_no_lines_of_a_file_that_a_rule_keeps_from_it(net):
     net.run("echo private > notes; echo public > readme")
     net.configure('[[rules]]\naction = "deny"\npath = "notes"\n')
