@@ -5,7 +5,6 @@ import time
 
 from verzeta_cli import gate, runner, system
 from verzeta_cli.errors import TIME_LIMIT, VZ_FAILED, VzError
-from verzeta_cli.history.spool import without_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,8 +56,7 @@ def run(admission: "Admission") -> int | None:
     try:
         plan, confined = _plan(admission)
         mark = _mark_agent(admission)
-        # The masker is loaded while bash starts, so that the record does not wait for it.
-        status = runner.supervise(plan, time_limit, finish, lambda: without_secrets(call.input[:1024]))
+        status = runner.supervise(plan, time_limit, finish, lambda: _load_history(call))
     finally:
         if mark is not None:
             system.unmark(mark)
@@ -66,6 +64,13 @@ def run(admission: "Admission") -> int | None:
     if status is None:
         system.tell(_time_limit_advice(admission, time_limit, plan.was_starved))
     return status
+
+
+def _load_history(call: "ToolCall") -> None:
+    """While bash starts, so that neither the command nor its record waits for the spool and the masker."""
+    from verzeta_cli.history.spool import without_secrets
+
+    without_secrets(call.input[:1024])
 
 
 def start_job(admission: "Admission") -> "Job":

@@ -3,7 +3,6 @@
 import json
 import os
 import time
-from contextlib import suppress
 
 from verzeta_cli import gate, system
 from verzeta_cli.calls import ASKED, AUTO, BY_SHIM, Admission, Caller
@@ -89,8 +88,10 @@ def run_hook(words: list[str], caller: Caller, text: str | None = None) -> int:
             return 0
         reason = f"vz: the call was blocked, since it could not be judged: {as_vz_error(error)}"
         system.tell(reason)
-        with suppress(Exception):  # the status and stderr block it without this
+        try:
             _print(adapter and adapter.write_answer(BLOCK, reason, None))
+        except Exception:
+            pass  # the status and stderr block it without this
         return HOOK_FAILED
     finally:
         system.cancel_giving_up()
@@ -156,8 +157,10 @@ def _finish(host: str, call: "HostCall", caller: Caller) -> None:
 
 def _admit(host: str, adapter: "HookAdapter", call: "HostCall", caller: Caller, deadline: float) -> Admission:
     call.reason = call.reason if isinstance(call.reason, str) else None
-    with suppress(*BAD_INPUT):  # it has none, or a transcript in a new shape, which is no reason to stop the call
+    try:
         call.tokens = tokens if isinstance(tokens := adapter.tokens_used(call), int) else None  # type: ignore[attr-defined]
+    except BAD_INPUT:
+        pass  # it has none, or a transcript in a new shape, which is no reason to stop the call
     hold_until = time.monotonic() + deadline * _HOLD_SHARE
     call.is_cancelled = lambda: time.monotonic() > hold_until
     if call.run_by != BY_SHIM:
