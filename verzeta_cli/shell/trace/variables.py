@@ -97,7 +97,8 @@ def _store(name: str, value: Value, append: bool, call: "Call", expander: Expand
 
 
 def run_variable_builtin(call: "Call", world: World, at: Frame, arrays: dict[str, tuple[str, ...]]) -> Outcome:
-    if call.name in ("set", "export", "declare", "typeset") and call.args[:1] in ([], ["-p"], ["-x"], ["-px"]):
+    may_list = call.name in ("export", "declare", "typeset") and call.args[:1] in ([], ["-p"], ["-x"], ["-px"])
+    if may_list or call.argv == ["set"]:
         names = [arg for arg in call.args[1:] if "=" not in arg] if call.args[1:] else world.exported(True)
         lists = not call.args[1:] or call.args[0] != "-x"
         call.shown = {name: world.text(name) for name in names if lists}
