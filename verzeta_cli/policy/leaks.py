@@ -1,4 +1,4 @@
-"""Follows a secret from the call that reads it, through pipes and substitutions, to the agent or another machine."""
+"""Follows a secret from the call that reads it, through pipes, substitutions and copies, to the agent or beyond."""
 
 import os
 
@@ -6,7 +6,7 @@ from verzeta_cli.policy.line_filters import passed_by
 from verzeta_cli.policy.rules.secrets import FORCE_ADD, PRINT_FILE, PRINT_VARIABLE, UPLOAD
 from verzeta_cli.policy.secret_names import is_secret_variable, is_secrets_file
 from verzeta_cli.policy.verdict import Finding, Rule
-from verzeta_cli.shell.effects import READ_TREE, Access, Call
+from verzeta_cli.shell.effects import READ, READ_TREE, WRITE, Access, Call
 from verzeta_cli.shell.globbing import entries_of, glob_matches
 from verzeta_cli.shell.options import parse_options
 from verzeta_cli.shell.values import FOUND, UNKNOWN, base_name, is_exact, join_path, shown
@@ -15,7 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-_SHOWING_VARIABLES = ("echo", "printf", "cat", "env", "printenv", "set", "export", "declare", "typeset")
+_SHOWING_VARIABLES = ("echo", "printf", "cat", "env", "printenv", "set", "export", "declare", "typeset", "jq")
+_COPYING = ("cp", "install", "rsync", "dd", "tar", "zip", "gzip")
 _HTTP_CLIENTS = ("curl", "wget", "http", "https", "xh")
 _OTHER_SENDERS = ("nc", "ncat", "netcat", "socat", "mail", "sendmail", "mutt")
 _LONGEST_PLAIN_VALUE = 19
@@ -28,7 +29,7 @@ def leaks_of(call: Call, reads: list[Access]) -> list[Finding]:
     for path in _secrets_files(call, reads):
         if _sends(call):
             findings.append(_about_file(UPLOAD, call, path))
-        elif rule := _fate(call, passed_by(call, _secret_lines(call, path)), PRINT_FILE):
+        elif rule := _fate_of_file(call, _secret_lines(call, path)):
             findings.append(_about_file(rule, call, path))
     variables = _secret_variables(call.shown) if call.name in _SHOWING_VARIABLES else {}
     if rule := _fate(call, [f"{name}={value}" for name, value in variables.items()], PRINT_VARIABLE):
@@ -128,22 +129,54 @@ def _is_plain_setting(line: str) -> bool:
     return not value or (is_short and not is_secret_variable(f"some_{name}", value))
 
 
-def _fate(call: Call, lines: list[str], printing: Rule) -> Rule | None:
-    """The rule that applies if `call` prints these secret lines."""
-    pending, followed = [(call, lines)], 0
+def _fate_of_file(call: Call, lines: list[str]) -> Rule | None:
+    if lines and call.name in ("source", ".") and _is_traced(call):
+        return PRINT_FILE
+    return _fate(call, passed_by(call, lines), PRINT_FILE, lines)
+
+
+def _is_traced(call: Call) -> bool:
+    """After `set -x`, bash prints each assignment that it makes."""
+    for earlier in call.line[call.line.index(call) :: -1][:_MAX_FOLLOWED]:
+        if earlier.name == "set" and earlier.script == call.script:
+            for arg in earlier.args:
+                if arg.startswith(("-", "+")) and ("x" in arg or "xtrace" in earlier.args):
+                    return arg[0] == "-"
+    return False
+
+
+def _fate(call: Call, lines: list[str], printing: Rule, read: list[str] | None = None) -> Rule | None:
+    """The rule that applies if `call` prints these secret lines, out of those that it has `read`."""
+    pending, followed = [(call, lines, read or lines)], 0
     while pending:
-        writer, lines = pending.pop()
-        if not lines:
-            continue
-        if writer.outlet is None or (followed := followed + len(writer.outlet.readers)) > _MAX_FOLLOWED:
+        writer, lines, read = pending.pop()
+        saved = read if writer.name in _COPYING else lines
+        copy_readers = _readers_of_its_files(writer) if saved else []
+        readers = writer.outlet.readers if lines and writer.outlet else []
+        followed += len(readers) + len(copy_readers)
+        if (lines and writer.outlet is None) or followed > _MAX_FOLLOWED:
             return printing
-        for reader in writer.outlet.readers:
-            # One value in a header or an option is a secret in use. A whole file in a field is not.
-            is_whole_file = writer is call and printing is PRINT_FILE and call.name in ("cat", "base64")
-            if _sends(reader) and (not writer.outlet.is_words or (is_whole_file and "=" in lines[0][:-2])):
-                return UPLOAD
-            pending.append((reader, passed_by(reader, lines)))
+        # One value in a header or an option is a secret in use. A whole file in a field is not.
+        is_whole_file = writer is call and printing is PRINT_FILE and call.name in ("cat", "base64")
+        is_in_use = bool(readers and writer.outlet and writer.outlet.is_words)
+        is_in_use = is_in_use and not (is_whole_file and "=" in lines[0][:-2])
+        if any(map(_sends, copy_readers if is_in_use else readers + copy_readers)):
+            return UPLOAD
+        pending += [(reader, passed_by(reader, lines), lines) for reader in readers]
+        pending += [(reader, passed_by(reader, saved), saved) for reader in copy_readers]
     return None
+
+
+def _readers_of_its_files(writer: Call) -> list[Call]:
+    """The later calls of the line that read a file which this one writes."""
+    written = {path for path in _places(writer, WRITE) if not path.startswith("/dev/")}
+    start = writer.line.index(writer) + 1 if written and writer.line else len(writer.line)
+    later = writer.line[start : start + _MAX_FOLLOWED]
+    return [call for call in later if not written.isdisjoint(_places(call, READ, READ_TREE))]
+
+
+def _places(call: Call, *kinds: str) -> list[str]:
+    return [path for access in call.accesses if access.kind in kinds for path in access.places]
 
 
 def _sends(call: Call) -> bool:

@@ -65,6 +65,15 @@ DEPLOY = Rule(
         "gh workflow run ci.yml",
     ),
 )
+TAKE_DOWN = Rule(
+    "service.take-down",
+    RISKY,
+    REMOTE,
+    "This stops a machine or a service in a cloud account, so whoever uses it is cut off",
+    "Describe it or read its logs, and give the user the command that stops it.",
+    matches=("gcloud compute instances stop web", "az vm deallocate -n web", "heroku ps:scale web=0"),
+    misses=("gcloud compute instances start web", "heroku ps:scale web=2", "supabase stop", "aws logs stop-query"),
+)
 MAKE_PUBLIC = Rule(
     "service.make-public",
     RISKY,
@@ -104,11 +113,15 @@ _UNTELLING = {
         "quarto": "publish",
         "supabase": "db push",
         "eas": "submit, update",
+        "amplify": "push, publish",
+        "fastlane": "deliver, supply, pilot upload",
     },
     MAKE_PUBLIC: {"ngrok": "http, tcp", "mc": "anonymous set public, anonymous set download"},
 }
 _DEPLOYING_WITH_NO_VERB = ("vercel", "gh-pages", "surge")
 _DEPLOYING = ("deploy", "redeploy", "promote", "rollback")
+_STOPPING = ("stop", "deallocate", "reboot", "shutdown", "poweroff", "pause")
+_SHORT_LIVED = ("query", "build", "execution", "run", "emulators", "supabase")  # or on this machine
 _PULL_REQUESTS = ("pr", "mr", "pull", "pulls", "pullrequest", "request")
 _PUBLIC_FLAGS = ("--public", "--make-public", "--acl-public", "--allow-unauthenticated", "--publicly-accessible")
 _ACCESS_FLAGS = ("--visibility", "--acl", "--access", "--public-access", "--predefined-acl", "-a")
@@ -128,6 +141,8 @@ def check(use: Use) -> Finding | None:
     action = Action(args)
     if action.has("-n") and (use.program in ("rclone", "borg", "restic") or not action.parts.isdisjoint(_MIRRORING)):
         return None
+    if use.program == "awslocal" or _has_local_endpoint(action):
+        return None  # an emulator of the service
     if use.program in FORGES and args[:1] in (["api"], ["alias"], ["extension"], ["search"]):
         return None  # `requests` judges the first, and the others change nothing on the server
     rule = _rule_for(use, action)
@@ -138,6 +153,14 @@ def check(use: Use) -> Finding | None:
     from verzeta_cli.policy.rules.service_secrets import secret_finding
 
     return _sql_finding(use, action) or secret_finding(use, action)
+
+
+def _has_local_endpoint(action: Action) -> bool:
+    if not action.has("--endpoint-url"):
+        return False
+    from verzeta_cli.policy.rules.requests import is_loopback
+
+    return is_loopback(action.flags["--endpoint-url"])
 
 
 def _is_the_projects_own(use: Use) -> bool:
@@ -166,6 +189,8 @@ def _rule_for(use: Use, action: Action) -> Rule | None:
         from verzeta_cli.policy.rules.remote import SHELL
 
         return SHELL
+    if use.program in _CLOUDS and _takes_down(use, action):
+        return TAKE_DOWN
     return DEPLOY if _deploys(use, action) else MAKE_PUBLIC if _makes_public(use, action) else None
 
 
@@ -179,6 +204,13 @@ def _destroys(use: Use, action: Action) -> bool:
         return any(flag[1:].isalpha() and "d" in flag for flag in action.flags)
     # A batch of changes, as for DNS records, names its action in JSON.
     return action.destroys() or any('"action":"delete"' in arg.lower().replace(" ", "") for arg in use.args)
+
+
+def _takes_down(use: Use, action: Action) -> bool:
+    if "scale" in action.parts:
+        return any(arg.rpartition("=")[2] == "0" for arg in use.args)
+    stops = any(word[0] in _STOPPING or word == ["power", "off"] for word in action.words)
+    return stops and not action.writes and {use.program, *action.parts}.isdisjoint(_SHORT_LIVED)
 
 
 def _deploys(use: Use, action: Action) -> bool:

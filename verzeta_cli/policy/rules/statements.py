@@ -15,7 +15,9 @@ _DROPPING = re.compile(
     rf"\bdrop\s++(?:{_DROPPED})\b|(?:^|\bbegin\b)\s*+truncate\s++[^\s(]|^\s*+alter\s++table\b.*\bdrop\s++(?!(?:{_KEPT_DATA})\b)",
     re.DOTALL,
 )
-_DELETING = re.compile(r"\bdelete\s++from\b|^\s*+match\s++(?:detach\s++)?delete\b")
+_DELETING = re.compile(
+    r"\bdelete\s++from\b|^\s*+match\s++(?:detach\s++)?delete\b|^\s*+alter\s++table\s++\S++\s++delete\b"
+)
 _UPDATING = re.compile(r"(?<!\bon )\bupdate\s++(?!set\b)(?:\S++\s++){1,4}?set\b")
 _NARROWING = re.compile(
     r"\bwhere\b(?!\s*+(?:true|1|(\d++)\s*+=\s*+\1)\s*+(?:$|returning\b))|\b(?:limit|join)\b|\bexplain\b(?!\s++analy)"

@@ -47,6 +47,10 @@ def diff(call: Call, name: str) -> None:
 def jq(call: Call, name: str) -> None:
     options = parse_options(call.args, "-f --from-file -L --indent --arg --argjson --slurpfile --rawfile")
     call.touches(READ, *files(options.operands if options.has("-f", "--from-file") else options.operands[1:]))
+    # It can print the environment, or one variable of it. What it gets through --arg is only in use.
+    source, _, variable = "".join(options.operands[:1]).strip().partition(".")
+    variables = call.environment(True) if source in ("env", "$ENV") else {}
+    call.shown = {key: value for key, value in variables.items() if variable in ("", key)}
 
 
 def grep(call: Call, name: str) -> None:
