@@ -33,6 +33,10 @@ def test_only_what_would_hit_an_unheld_file_asks(night):
     running = ["rm -rf src node_modules", "git clean -fd", "git reset --hard", "find . -name '*.pyc' -delete"]
     asking += ["mv data old && rm -rf old", "mv data/big.csv /tmp/big.csv"]
     running += ["mv data old", "mv src /tmp/src", "mv data old && rm -rf src"]
+    asking += ["rm $(ls data/*)", "cat list | xargs rm", "rm $(frob).csv", "rm data/big$((n)).csv"]
+    asking += ["find . -name '*.csv' -exec truncate -s0 {} +"]
+    running += ["rm $(frob).tmp", "cd src && rm $(ls)", "rm -r out.$RANDOM", "grep -rl a . | xargs sed -i s/a/b/"]
+    running += ["find . -name '*.py' -exec sed -i s/a/b/ {} +"]
     assert decisions(night, *asking, *running) == dict.fromkeys(asking, "ask") | dict.fromkeys(running, "allow")
 
 
@@ -60,6 +64,16 @@ def test_what_ran_unasked_comes_back_though_the_journal_was_off_and_the_file_ove
         night.succeed("-c", command)
     night.succeed("undo", "--yes", "--before", str(night.listed("log")[0]["id"]))
     assert {path: (night.project / path).read_text() for path in files} == files
+
+
+@pytest.mark.parametrize("line", ['rm "$(ls data/b*)"', "rm -r build; echo >data/b"])
+def test_a_file_over_the_cap_is_saved_first_whichever_way_the_line_reaches_it(night, line):
+    files = {f"data/{name}": name * size for name, size in (("a", 600_000), ("b", 700_000))}
+    for path, text in files.items():
+        night.write(path, text)
+    night.succeed("-c", line)
+    night.succeed("undo", "--yes", "data/b")
+    assert (night.project / "data/b").read_text() == files["data/b"]
 
 
 def test_an_ask_is_left_for_the_user_at_once(night):

@@ -7,7 +7,7 @@ from verzeta_cli.calls import BY_ANYONE, BY_VZ
 from verzeta_cli.errors import VzError
 from verzeta_cli.policy.places import TEMP_FOLDERS, is_system_root
 from verzeta_cli.policy.reading import only_reads
-from verzeta_cli.policy.verdict import ORDINARY
+from verzeta_cli.policy.verdict import ORDINARY, UNATTENDED, Verdict
 from verzeta_cli.shell.effects import READ, READ_TREE
 from verzeta_cli.shell.values import is_exact, is_within
 
@@ -48,7 +48,7 @@ def before(admission: "Admission") -> None:
 
         order = _beginning(admission, project)
         order["seconds"] = journal.patience(project)
-        order["doomed"] = _targets(admission, project, only_destroyed=True)
+        order["doomed"] = _destroyed(admission, project)
         reply = journal.send(project, order, settings.snapshot_recorder)
         admission.not_recorded = _heed(project, reply)
         if not admission.not_recorded and "begins" in order:
@@ -110,11 +110,12 @@ def _take_snapshot(admission: "Admission", doomed: "Doomed | None") -> int:
 
     project = doomed.project if doomed else str(admission.context.project)
     order = _beginning(admission, project)
-    order["doomed"] = sorted(doomed.paths) if doomed else []
+    deleted = sorted(doomed.paths) if doomed else []
+    order["doomed"] = sorted({*deleted, *_destroyed(admission, project)})
     order["snapshot"] = {
         "kind": "destructive" if doomed else "routine", "label": admission.call.input[:_LONGEST_INPUT],
         "agent": admission.caller.agent, "call": admission.call.id if "begins" in order else None,
-        "doomed": order["doomed"], "not_covered": doomed.beyond_reach() if doomed else [],
+        "doomed": deleted, "not_covered": doomed.beyond_reach() if doomed else [],
     }  # fmt: skip
     settings = admission.context.settings
     reply = journal.send(project, order, settings.snapshot_recorder and settings.journal)
@@ -146,6 +147,19 @@ def _targets(admission: "Admission", project: str, only_destroyed: bool = False)
     places = (place for access in changing for place in access.places if not only_destroyed or os.path.isfile(place))
     inside = {place[len(project) + 1 :] for place in places if is_exact(place) and is_within(place, project)}
     return sorted(inside - {""})[: _MOST_TARGETS if admission.call.is_command and not only_destroyed else None]
+
+
+def _destroyed(admission: "Admission", project: str) -> list[str]:
+    """Where to hold even what is over the cap for ignored files. `unattended` lets a line run because of that."""
+    paths = _targets(admission, project, only_destroyed=True)
+    if admission.context.settings.trust == UNATTENDED:
+        from verzeta_cli.policy.unattended import plain_destructions
+
+        if findings := plain_destructions(admission.verdict, admission.context):
+            from verzeta_cli.workspace.journal.doomed import doomed_by
+
+            return sorted({*paths, *doomed_by(Verdict(findings), project).paths})
+    return paths
 
 
 def _heed(project: str, reply: "Reply") -> str | None:

@@ -8,7 +8,7 @@ from verzeta_cli.policy.places import PROJECT, TEMP, places_of
 from verzeta_cli.policy.verdict import ALLOW, ASK, FILES, GIT, GUARDED, NOTHING, RISKY, Finding, Verdict
 from verzeta_cli.shell.effects import ALTER, DELETE, DELETE_TREE, MOVE, WRITE, WRITE_INTO
 from verzeta_cli.shell.globbing import glob_matches
-from verzeta_cli.shell.values import FOUND, UNKNOWN, is_exact, is_known, is_within
+from verzeta_cli.shell.values import FOUND, SOME_NUMBER, UNKNOWN, is_exact, is_known, is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # No work needs these, and they take away git's own means of recovery.
 _ALWAYS_ASK = ("git.erase-history", "path.git-data", "path.move-project")
 _DELETES = (DELETE, DELETE_TREE)
+_NAME_THEM = "Name the files, or give a glob: vz cannot tell which ones this means."
 _SHORTEST_NAME = 3  # letters before a wildcard, for /tmp/job-* to name something and /tmp/a* not
 
 
@@ -33,10 +34,7 @@ def reconsider(verdict: Verdict, context: "Context") -> Verdict:
             finding.decision = ALLOW
         elif zones and zones <= {PROJECT, TEMP}:
             relying.append(finding)
-    calls = dict.fromkeys(finding.call for finding in verdict.findings)
-    judged = {path for finding in verdict.findings if finding.stake in (FILES, GIT) for path in finding.paths}
-    deleted = [path for call in calls for access in call.accesses if access.kind in _DELETES for path in access.places]
-    plain = [found for call in calls if (found := _plain_destruction(call, places, judged, deleted))]
+    plain = plain_destructions(verdict, context)
     losses = context.losses([*relying, *plain]) if relying or plain else None
     if losses is None:
         return Verdict(verdict.findings)
@@ -47,6 +45,15 @@ def reconsider(verdict: Verdict, context: "Context") -> Verdict:
         finding.unheld, finding.detail = losses[finding], ", ".join(losses[finding][:3])
     losing = [finding for finding in plain if finding.unheld]
     return Verdict([*verdict.findings, *(decide(losing, context.settings, context.project).findings if losing else ())])
+
+
+def plain_destructions(verdict: Verdict, context: "Context") -> list[Finding]:
+    """The deletes and overwrites in the project that no rule minds. Each stands only if the journal lacks a file."""
+    places, calls = places_of(context), dict.fromkeys(finding.call for finding in verdict.findings)
+    ruled = (each for each in verdict.findings if each.stake in (FILES, GIT) and each.rule.id != "journal.not-held")
+    judged = {path for finding in ruled for path in finding.paths}
+    deleted = [path for call in calls for access in call.accesses if access.kind in _DELETES for path in access.places]
+    return [found for call in calls if (found := _plain_destruction(call, places, judged, deleted))]
 
 
 def _risks_nothing(finding: Finding, context: "Context", places: "Places") -> bool:
@@ -101,20 +108,19 @@ def _zone_of(path: str, places: "Places") -> str | None:
 
 
 def _plain_destruction(call: "Call", places: "Places", judged: set[str], deleted: list[str]) -> Finding | None:
-    """A delete or an overwrite in the project that no rule minds. It stands only if the journal lacks the file."""
     paths = [
         path
         for access in call.accesses
         if access.destroys or (access.kind == MOVE and _moves_out_of_reach(call, places, deleted))
-        for path in access.places
-        if path not in judged and places.project and is_within(places.comparable(path), places.project)
-        if _may_be_a_file(path, places.project) or (access.kind == MOVE and os.path.isdir(path))
+        for path in (_from_its_folder(place, call, places) for place in access.places if place not in judged)
+        if places.project and is_within(places.comparable(path), places.project)
+        if _may_be_a_file(path, access.kind, call, places.project) or (access.kind == MOVE and os.path.isdir(path))
     ]
     if not paths:
         return None
     from verzeta_cli.policy.rules.journal import NOT_HELD
 
-    finding = Finding(NOT_HELD, call)
+    finding = Finding(NOT_HELD, call, instead="" if all(map(is_known, paths)) else _NAME_THEM)
     finding.paths = paths
     return finding
 
@@ -129,7 +135,20 @@ def _moves_out_of_reach(call: "Call", places: "Places", deleted: list[str]) -> b
     )
 
 
-def _may_be_a_file(path: str, project: str) -> bool:
-    """`data/$name` may. A bare `$name` is mostly a script's own scratch file, and would make every script ask."""
+def _from_its_folder(path: str, call: "Call", places: "Places") -> str:
+    """A name that cannot be worked out is taken to be relative, as those from `ls` are."""
+    if not path.startswith(UNKNOWN):
+        return path
+    return f"{call.cwd if is_known(call.cwd) else places.project}/{path}"
+
+
+def _may_be_a_file(path: str, kind: str, call: "Call", project: str) -> bool:
+    """`data/$name` may. In a script or a write, a bare `$name` is mostly scratch, and would make too much ask."""
     start, is_unknown, _ = path.partition(UNKNOWN)
-    return "/" in start[len(project) + 1 :] if is_unknown else os.path.isfile(path)
+    if is_unknown:
+        return (kind == DELETE and call.script is None) or "/" in start[len(project) + 1 :]
+    if FOUND in path:
+        from verzeta_cli.policy.selection import searches_behind
+
+        return bool(searches_behind(call)[0])  # what a grep selects is not known, and is seldom a large file
+    return SOME_NUMBER in path or os.path.isfile(path)

@@ -8,7 +8,7 @@ from verzeta_cli.policy.rules import stake_of
 from verzeta_cli.policy.verdict import FILES, GIT, GUARDED, HELD
 from verzeta_cli.shell.effects import DELETE, DELETE_TREE, Call
 from verzeta_cli.shell.globbing import entries_of
-from verzeta_cli.shell.values import FOUND, UNKNOWN, is_exact, is_within
+from verzeta_cli.shell.values import FOUND, SOME_NUMBER, UNKNOWN, is_exact, is_within
 from verzeta_cli.state.project import project_around
 
 TYPE_CHECKING = False
@@ -126,17 +126,20 @@ def doomed_by_request(subjects: "list[Subject]", project: str) -> Doomed:
     """The same from what a queued request has kept of its verdict."""
     doomed = Doomed(project)
     for subject in subjects:
-        deleted = [path for kind, path in subject.targets if kind in _DELETES]
-        deleted = subject.paths if subject.rule == _PLAIN else deleted and deleted + subject.paths
         call = Call(subject.words, subject.cwd, "")
         call.variables = subject.variables
-        doomed.add_part(subject.stake or stake_of(subject.rule), subject.class_, call, deleted)
+        doomed.add_part(subject.stake or stake_of(subject.rule), subject.class_, call, destroyed_by(subject))
     return doomed
+
+
+def destroyed_by(subject: "Subject") -> list[str]:
+    deleted = [path for kind, path in subject.targets if kind in _DELETES]
+    return subject.paths if subject.rule == _PLAIN else deleted and deleted + subject.paths
 
 
 def _surely_around(path: str) -> str:
     """The path, or the deepest folder that is known to hold it. "" stands for the root."""
-    for mark in (FOUND, UNKNOWN):
+    for mark in (FOUND, UNKNOWN, SOME_NUMBER):
         if mark in path:
             path = path.partition(mark)[0].rpartition("/")[0]
     return str(path)

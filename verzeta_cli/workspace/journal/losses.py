@@ -1,8 +1,10 @@
 """What a command would destroy that the journal does not hold."""
 
-from verzeta_cli.shell.values import is_within
+import os
+
+from verzeta_cli.shell.values import FOUND, SOME_NUMBER, UNKNOWN, is_within
 from verzeta_cli.workspace import journal
-from verzeta_cli.workspace.journal.doomed import Doomed, doomed_by_request
+from verzeta_cli.workspace.journal.doomed import Doomed, destroyed_by, doomed_by_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +40,9 @@ def lasting(lost: dict[str, str]) -> list[str]:
 def _hit_by(subject: "Subject", doomed: Doomed, gaps: list[str]) -> set[str]:
     project = doomed.project
     hit = {gap for gap in gaps if any(_overlap(gap, path) for path in doomed.paths)}
+    named = destroyed_by(subject)
+    if hit and not doomed.discards and any(UNKNOWN in path or SOME_NUMBER in path for path in named):
+        hit = {gap for gap in hit if any(_may_mean(path, f"{project}/{gap}") for path in named)}
     if hit and subject.searches:
         from verzeta_cli.policy.selection import read_searches
 
@@ -57,6 +62,16 @@ def _hit_by(subject: "Subject", doomed: Doomed, gaps: list[str]) -> set[str]:
             if is_untracked(project, spec) if doomed.discards == "untracked" else has_changes(project, spec):
                 hit.add(gap)
     return hit
+
+
+def _may_mean(path: str, place: str) -> bool:
+    """`$name.tmp` cannot mean model.bin. Of a folder that is not held, no names are known."""
+    import re
+    from fnmatch import fnmatchcase
+
+    anything = rf"(?s){UNKNOWN}(.*/\.{{0,2}}/|‹\w+›)?|{SOME_NUMBER}|{FOUND}|\[.*\]"
+    pattern = re.sub(anything, "*", path.rstrip("/."))
+    return os.path.isdir(place) or fnmatchcase(f"{place}/", f"{pattern}/*")
 
 
 def _selected_near(find: "FindCommand", place: str) -> "Iterator[tuple[str, bool]]":
