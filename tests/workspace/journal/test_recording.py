@@ -100,8 +100,9 @@ def test_only_what_is_regenerable_is_left_out(net):
     net.configure('[snapshot]\nleave_out = ["*.tmp"]\nkeep = ["target"]')
     net.write(".gitignore", "dist\ndata\ntarget\nbuild\n")
     net.git("add", "-f", "build")
-    held = ["data/set.csv", "target/a", "build/out/a.o", "obj/not-ignored"]
+    held = ["data/set.csv", "target/a", "build/out/a.o", "obj/not-ignored", "app/main.py", "app/pyvenv.cfg"]
     left_out = ["node_modules/a", "env/pyvenv.cfg", "cache/CACHEDIR.TAG", "src/__pycache__/a", "dist/a", "a.tmp"]
+    left_out += ["env/lib/a", "app/lib/a"]
     for name in held + left_out:
         net.write(name, "before")
     net.write("spoil.py", f"for name in {held + left_out}: open(name, 'w').write('after')")
@@ -140,7 +141,8 @@ def test_an_ask_and_the_pending_list_name_what_is_not_held(net):
 
 
 def test_a_write_through_a_hard_link_changes_both_names(net):
-    net.run("ln src/app.py twin")
+    net.run("ln src/app.py twin; echo longer >>twin")
+    assert net.log()[-1][1] == {"src/app.py": "changed", "twin": "added"}
     net.run("echo x >twin")
     assert net.log()[-1][1] == {"src/app.py": "changed", "twin": "changed"}
 

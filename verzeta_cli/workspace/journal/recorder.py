@@ -79,6 +79,7 @@ class Recorder:
                     return
                 self.client.close()
                 self.client, last_order = None, time.monotonic()
+                journal.store.value("PRAGMA shrink_memory")  # its cache would hide damage that every reader meets
             elif not (self._is_current(journal) and os.path.isdir(self.project)):
                 return
             elif is_behind:

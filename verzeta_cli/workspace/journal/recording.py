@@ -241,7 +241,7 @@ class Journal:
         while True:
             survey = Survey(self._tree, self.selection, self._watch.add if self._watch else None, limit)
             found = survey.look(paths, doubted=doubted, insisted=insisted)
-            twins = self._other_names(survey)
+            twins = self._other_names(survey, has_seen_all="" in paths)
             more = self._in_doubt_after(found, index, doubted) if is_first_look else set()
             if not is_first_look or not (more or (twins - paths and "" not in paths)):
                 return found
@@ -258,12 +258,11 @@ class Journal:
             more |= {path for path in left_out if self.selection.is_tracked(path)}
         return {path for path in more if not (old == {} and is_at_or_below(path, doubted)) and path != GIT}
 
-    def _other_names(self, survey: Survey) -> set[str]:
+    def _other_names(self, survey: Survey, has_seen_all: bool) -> set[str]:
         """The kernel reports a write only under the name that was used, and a new link only under the new one."""
         new = set(survey.linked.values()) - set(self._linked.values())
-        if new and self._watch:
-            sizes = {entry.size for path in survey.linked if (entry := survey.found.get(path))}
-            for path in [path for path, entry in self._tree.entries.items() if entry.size in sizes]:
+        if new and not has_seen_all:
+            for path in [path for path, entry in self._tree.entries.items() if entry.stamp and not is_git_data(path)]:
                 with suppress(OSError):
                     if (inode := os.lstat(self.selection.layout.locate(path)).st_ino) in new:
                         self._linked[path] = inode

@@ -30,6 +30,7 @@ _FOLDERS_IF_IGNORED = frozenset(
 )
 _ENDINGS_IF_IGNORED = (".o", ".pyc", ".class", ".tsbuildinfo", ".eslintcache", ".DS_Store", ".coverage")
 MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")  # a folder that has one is a cache or an environment
+_OF_A_VENV = frozenset("bin lib lib64 include share etc man Scripts Lib Include pyvenv.cfg CACHEDIR.TAG".split())
 _LARGEST_RULES = 1 << 24
 _QUESTION_SIZE = 2048  # bytes. They fit any pipe, so git and vz never both wait to write.
 
@@ -90,14 +91,23 @@ class Selection:
         name = path.rpartition("/")[2]
         if is_folder:
             is_output = name in _FOLDERS_IF_IGNORED or name.endswith(".egg-info") or name.startswith("cmake-build-")
-            is_usual = name in _FOLDERS or (is_ignored and is_output) or self._has_marker(path)
+            is_usual = name in _FOLDERS or (is_ignored and is_output) or self._is_marked(path)
         else:
             is_usual = is_ignored and name.endswith(_ENDINGS_IF_IGNORED)
         is_chosen = is_usual or _matches(self._settings.snapshot_leave_out, path, name)
         return is_chosen and not _matches(self._settings.snapshot_keep, path, name) and not self.is_tracked(path)
 
-    def _has_marker(self, folder: str) -> bool:
-        return any(os.path.lexists(self.layout.locate(f"{folder}/{marker}")) for marker in MARKERS)
+    def _is_marked(self, folder: str) -> bool:
+        """`python -m venv app` also works on a folder with work in it. Then only the environment's own parts count."""
+        parent, _, name = folder.rpartition("/")
+        if self._has(folder, "pyvenv.cfg"):
+            with suppress(OSError):
+                return all(each in _OF_A_VENV or each[0] == "." for each in os.listdir(self.layout.locate(folder)))
+        is_part = bool(parent) and name in _OF_A_VENV and self._has(parent, "pyvenv.cfg")
+        return is_part or any(self._has(folder, marker) for marker in MARKERS)
+
+    def _has(self, folder: str, name: str) -> bool:
+        return os.path.lexists(self.layout.locate(f"{folder}/{name}"))
 
     def _lies_in_a_real_folder(self, path: str) -> bool:
         folder = os.path.dirname(self.layout.locate(path))
