@@ -40,6 +40,8 @@ def confirm_and_undo(store: Store, plan: UndoPlan, yes: bool, dry_run: bool) -> 
     done, before = carry_out(store, plan)
     if surprises := {path: why for path, why in done.failures.items() if path not in plan.failures}:
         say(f"Could not restore {counted(len(surprises), 'path')}:", *(f"  {line}" for line in with_reasons(surprises)))
+    if done.paths and done.paths <= done.failures.keys():
+        raise VzError("nothing was restored; see above.", 1)
     outcome = "Restored the rest." if done.failures or done.never_held else "Restored."
     say(f"{outcome} Snapshot {before} holds what was there before, and `vz undo` brings that back.")
     # A snapshot promises only what it covers, and its listing names the rest.

@@ -128,6 +128,14 @@ def test_a_file_in_a_closed_folder_is_not_overwritten_unsaved(net, unprivileged)
     assert (net.project / "src/app.py").read_text() == "later work"
 
 
+def test_a_file_that_has_become_unreadable_gets_its_mode_back(net, unprivileged):
+    before = net.state()
+    unprivileged("snapshot", "save")
+    (net.project / "src/app.py").chmod(0)
+    unprivileged("undo", "--yes")
+    assert net.state() == before
+
+
 def test_a_task_with_a_read_only_folder_is_discarded(net, unprivileged):
     net.vz("task", "new", "a")
     net.write("../project.vz-tasks/a/cache/file", "").parent.chmod(0o555)

@@ -181,7 +181,7 @@ def test_a_renamed_file_that_is_not_held_is_not_lost_and_moves_back(net):
     net.configure("[snapshot]\nmax_file_mb = 1\n")
     net.write("data/big", "x" * 1_100_000)
     before = net.files()
-    assert net.run("mv data old; mkdir data; echo new > data/big") == ""
+    assert net.run("mv data old; chmod 600 old/big; mkdir data; echo new > data/big") == ""
     assert net.listed("report")["needs_you"] == []
     assert "the same file is now old/big" in net.vz("undo", "--yes", "data/big", status=1)
     step = net.last_step()
@@ -191,6 +191,35 @@ def test_a_renamed_file_that_is_not_held_is_not_lost_and_moves_back(net):
 
 
 @pytest.mark.long
+def test_the_mode_of_a_file_that_is_not_held_comes_back_and_so_do_those_of_gits_folders(net):
+    net.configure("[snapshot]\nmax_file_mb = 1\n")
+    paths = [net.write("big", "x" * 1_100_000), net.project / ".git/refs/heads"]
+    before = [path.stat().st_mode for path in paths]
+    net.write("close.py", f"import os\nfor path in {list(map(str, paths))}: os.chmod(path, 0o700)")
+    net.run("python3 close.py")
+    step = net.last_step()
+    net.run("echo later >>big")
+    assert "big to 644" in net.undo(step)
+    assert [path.stat().st_mode for path in paths] == before and paths[0].read_text().endswith("xlater\n")
+
+
+def test_a_bare_undo_after_a_step_in_git_alone_does_not_redo_the_delete_before_it(net):
+    net.run("rm -r src")
+    net.undo()
+    before = net.state()
+    net.run("git commit -qm later --allow-empty")
+    net.undo()
+    assert net.state() == before
+
+
+def test_the_last_run_is_not_mistaken_for_an_earlier_one_when_it_was_in_a_task(net):
+    for options in ((), ("--task", "a")):
+        net.vz("run", *options, "true")
+    here, _ = net.listed("report", "--list")
+    said = net.vz("undo", "--yes", "--run", status=125)
+    assert ".vz-tasks/a. Change to that folder" in said and here["id"] in said
+
+
 def test_a_project_that_is_gone_comes_back_as_it_last_was_and_not_as_at_its_last_snapshot(net):
     net.run("rm -r lib")
     net.run("echo later > work && git add -A && git commit -qm later")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from verzeta_cli.errors import VzError
+from verzeta_cli.policy.places import checkout_of_task
 from verzeta_cli.state.database import from_column
 from verzeta_cli.text.terminal import visible
 from verzeta_cli.text.timestamps import local_time
@@ -150,8 +151,15 @@ def find_step(store: Store, id: int) -> Step:
 
 def find_run(store: Store, id: str | None) -> tuple[str, int, float]:
     """A run's whole id, and after which step and when it started. The start of an id will do; None means the last."""
-    query = "SELECT id, step, time FROM runs WHERE project = ? AND substr(id, 1, ?) = ? ORDER BY step DESC, time DESC"
-    runs = store.database.execute(query, (store.own("id"), len(id or ""), visible(id or ""))).fetchall()
+    query = """SELECT runs.id, step, time, path FROM runs JOIN projects ON projects.id = project
+        WHERE substr(runs.id, 1, ?) = ? ORDER BY runs.rowid DESC"""
+    anywhere = store.database.execute(query, (len(id or ""), visible(id or ""))).fetchall()
+    runs = [run for run in anywhere if os.fsdecode(run[3]) == store.project]
+    # `vz report` in the main checkout shows a task's run, and an older one here must not be taken for it.
+    if anywhere and not (runs and (id or runs[0] == anywhere[0] or checkout_of_task(store.project))):
+        way_on = f" For the last one here, name it: {runs[0][0]}" if runs else ""
+        place = visible(os.fsdecode(anywhere[0][3]))
+        raise VzError(f"run {anywhere[0][0]} was in {place}. Change to that folder first.{way_on}")
     if not runs:
         which = f"no run {visible(id)}" if id else "no run"
         raise VzError(f"the journal of {visible(store.project)} has {which}. `vz run` records where each one starts.")

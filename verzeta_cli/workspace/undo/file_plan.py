@@ -13,6 +13,7 @@ from verzeta_cli.workspace.git import GIT_FAILURES, NO_DEADLINE, run_git
 from verzeta_cli.workspace.journal.entries import (
     NEVER_MISSED,
     REGENERABLE,
+    UNREADABLE,
     Difference,
     Entry,
     State,
@@ -43,7 +44,7 @@ class FilePlanner:
             if is_at_or_below(parent_of(path), self._closed_then):
                 continue  # it may well have been there
             if closed := next((folder for folder in folders_above(path) if folder in self._closed_now), None):
-                self._take_back_unseen(path, change.before, self._now[closed])
+                self._take_back_unseen(path, change.before, closed)
             elif change.before is not None or (git_folder_of_object(path) or path) not in self._old:
                 self._take_back(path, *change)  # but git's objects stay while their repository does
 
@@ -87,6 +88,9 @@ class FilePlanner:
                 self.put(path, current._replace(mode=old.mode))
         elif is_same(old, current):
             pass
+        elif old and current and self._needs_only_its_mode(old, new, current):
+            if not self._keeps_later_work or not new or new.mode == current.mode:
+                self._put_mode(path, old, current)
         elif old and old.gap:
             if old.gap not in NEVER_MISSED or (old.is_folder and old.gap == REGENERABLE):
                 self._take_back_unheld(path, old, new)
@@ -103,32 +107,46 @@ class FilePlanner:
             since = "deleted" if current is None else "made again" if new is None else "changed"
             plan.conflicts[path] = f"{since} since"
 
+    def _needs_only_its_mode(self, old: Entry, new: Entry | None, current: Entry) -> bool:
+        """That takes no copy, so it works for a file that was too large or has become unreadable."""
+        has_no_copy = old.gap or (current.gap == UNREADABLE and old.mode != current.mode)
+        if not has_no_copy or old.gap in NEVER_MISSED or not (stat.S_ISREG(old.mode) and stat.S_ISREG(current.mode)):
+            return False
+        return old.identity is not None and old.identity in (current.identity, new and new.identity)
+
+    def _put_mode(self, path: str, old: Entry, current: Entry) -> None:
+        if old.mode != current.mode and not self._plan.wish.only_missing:
+            self._plan.modes[path] = stat.S_IMODE(old.mode)
+
     def _take_back_unheld(self, path: str, old: Entry, new: Entry | None) -> None:
         """There is no copy of it, but the file itself may still be there."""
         plan, current, name = self._plan, self._now.get(path), self._names.get(old.identity)
         is_replaceable = not current or (not (current.gap or current.is_folder) and is_same(new, current))
-        if current and name and current.identity == old.identity:
-            if current.mode != old.mode:
-                plan.failures[path] = f"{why_not_held(old)}; only its mode differs: it was {stat.S_IMODE(old.mode):o}"
-        elif not name:
+        if not name:
             plan.never_held[path] = why_not_held(old)
         elif name in self._old or name in plan.moves.values() or plan.wish.only_missing or not is_replaceable:
             plan.failures[path] = f"{why_not_held(old)}; the same file is now {name}"
         else:
             plan.moves[path] = name
+            self._put_mode(path, old, self._now[name])
 
     @cached_property
     def _names(self) -> dict[object, str]:
         return {entry.identity: path for path, entry in self._now.items() if entry.identity}
 
-    def _take_back_unseen(self, path: str, old: Entry | None, folder: Entry) -> None:
+    def _take_back_unseen(self, path: str, old: Entry | None, folder: str) -> None:
         """What stands in a folder that is left out now cannot be saved, so only what is missing comes back."""
         if old is None or old.gap:
             return
-        if folder.gap != REGENERABLE:
-            self._plan.failures[path] = f"its folder is {folder.gap}, so what stands there now cannot be saved first"
-        elif not os.path.lexists(self._plan.layout.locate(path)):
-            self._plan.writes[path] = old
+        plan, why = self._plan, self._now[folder].gap
+        if why == UNREADABLE:
+            plan.failures[f"{folder}/"] = "its files are unreadable. Once its mode is back, repeat this undo for them"
+        elif why != REGENERABLE:
+            plan.failures[path] = f"its folder is {why}, so what stands there now cannot be saved first"
+        elif not os.path.lexists(plan.layout.locate(path)):
+            plan.writes[path] = old
+        else:
+            plan.left[f"{folder}/"] = "regenerable now, so only the files that it lacks come back"
 
     def _make_way_to(self, path: str) -> bool:
         plan = self._plan

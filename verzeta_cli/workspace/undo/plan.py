@@ -37,6 +37,7 @@ class UndoPlan:
     writes: State = field(default_factory=dict)
     removals: State = field(default_factory=dict)
     moves: dict[str, str] = field(default_factory=dict)  # by old name, the present one of a file that is not held
+    modes: dict[str, int] = field(default_factory=dict)  # the permissions to give files that cannot be rewritten
     merged: set[str] = field(default_factory=set)  # of the writes, those that keep later edits
     git_lines: list[str] = field(default_factory=list)  # what the changes to git's own files mean
     notes: list[str] = field(default_factory=list)
@@ -48,8 +49,12 @@ class UndoPlan:
     unsaved: set[str] = field(default_factory=set)  # in the way, and not held so far
 
     @property
+    def paths(self) -> set[str]:
+        return {*self.writes, *self.removals, *self.moves, *self.modes}
+
+    @property
     def is_empty(self) -> bool:
-        return not (self.writes or self.removals or self.moves)
+        return not self.paths
 
     @property
     def missing(self) -> State:

@@ -65,6 +65,7 @@ def take_back(
     head = f"{layout.own}/HEAD"
     stands = all(head in state for state in (old, new, plan.now)) and f"{GIT}/refs" in plan.now
     by_meaning = {path for path in changes if stands and is_git_data(path) and is_planned_here(path, layout)}
+    by_meaning -= {path for path in by_meaning if all(entry and entry.is_folder for entry in changes[path])}  # a mode
     files.take_back({path: change for path, change in changes.items() if path not in by_meaning})
     files.take_back(_of_restored_worktrees(plan, old))
     own = [path for path in (*plan.writes, *plan.removals) if _is_own_git_data(path)]

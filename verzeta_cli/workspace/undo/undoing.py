@@ -85,7 +85,8 @@ def _candidates(store: Store) -> Iterator[Wish]:
             yield replace(Wish(**order), paths=tuple(order["paths"]))
         later = list(steps_of(store, after=snapshot.step or 0))
         own = [step for step in later if step.call == snapshot.call]
-        if snapshot.kind == "undo" and any(step.call not in (None, snapshot.call) and step.files for step in later):
+        by_other_calls = (step for step in later if step.call not in (None, snapshot.call))
+        if snapshot.kind == "undo" and any(step.is_worth_listing for step in by_other_calls):
             break  # the agent has gone on since, and this is no longer about that undo
         is_unseen = not snapshot.call or any(TOO_MANY in gap for gap in snapshot.not_covered)
         if snapshot.kind != "destructive" or is_unseen or any(step.is_worth_listing for step in own):
@@ -103,7 +104,7 @@ def carry_out(store: Store, shown: UndoPlan) -> tuple[UndoPlan, int]:
     actor: Actor = {
         "id": os.urandom(8).hex(), "pid": os.getpid(), "agent": None, "run": None, "tool": UNDO_TOOL,
         "input": f"{'restore' if wish.kind == 'snapshot' else 'undo'} {wish.name}",
-        "targets": [*shown.writes, *shown.removals, *shown.moves, *shown.moves.values(), GIT], "is_bounded": True,
+        "targets": [*shown.paths, *shown.moves.values(), GIT], "is_bounded": True,
     }  # fmt: skip
     fields: dict[str, object] = {"kind": "undo", "label": actor["input"], "call": actor["id"]}
     order: Order = {"begins": actor, "doomed": sorted(shown.unsaved), "is_thorough": True, "never_prunes": True}

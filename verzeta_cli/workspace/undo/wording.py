@@ -16,6 +16,7 @@ def plan_lines(plan: UndoPlan, most_paths: int | None = 10) -> Iterator[str]:
         "Brings back {}:": list(names_of(plan.missing).values()),
         "Changes back {}:" if is_step else "Overwrites {} changed since:": list(names_of(plan.overwritten).values()),
         "Moves back {}:": [f"{name} to {path}" for path, name in sorted(plan.moves.items())],
+        "Changes back the mode of {}:": [f"{path} to {mode:o}" for path, mode in sorted(plan.modes.items())],
         "Merges {}, keeping later edits:": sorted(plan.merged),
         "Removes {}:" if is_step else "Removes {} made since:": list(names_of(removed).values()),
         "Leaves {}:": with_reasons(plan.left),

@@ -18,14 +18,21 @@ from verzeta_cli.workspace.undo.plan import UndoPlan
 def write_out(plan: UndoPlan) -> None:
     """One path that fails is added to the plan's failures, and does not stop the others."""
     locate = plan.layout.locate
-    final_modes = _open_folders({locate(parent_of(path)) for path in [*plan.writes, *plan.removals]})
+    final_modes = _open_folders({locate(parent_of(path)) for path in plan.paths})
     try:
+        for path, permissions in plan.modes.items():
+            if path not in plan.moves:
+                with _noting_failure(plan, path):
+                    _require_as_planned(locate(path), plan.now[path])
+                    os.chmod(locate(path), permissions)
         for path, name in plan.moves.items():
             with _noting_failure(plan, path):
                 _require_as_planned(locate(name), plan.now[name])
                 _require_as_planned(locate(path), plan.now.get(path))
                 os.makedirs(locate(parent_of(path)), exist_ok=True)
                 system.replace(locate(name), locate(path))
+                if path in plan.modes:
+                    os.chmod(locate(path), plan.modes[path])
         for path, entry in sorted(plan.removals.items(), reverse=True):
             with _noting_failure(plan, path):
                 _require_as_planned(locate(path), entry)
