@@ -102,7 +102,10 @@ def test_only_what_is_regenerable_is_left_out(net):
     net.git("add", "-f", "build")
     held = ["data/set.csv", "target/a", "build/out/a.o", "obj/not-ignored", "app/main.py", "app/pyvenv.cfg"]
     left_out = ["node_modules/a", "env/pyvenv.cfg", "cache/CACHEDIR.TAG", "src/__pycache__/a", "dist/a", "a.tmp"]
-    left_out += ["env/lib/a", "app/lib/a"]
+    left_out += ["env/lib/a", "app/lib/a", "inner/dist/a"]
+    held.append(net.write("inner/build/make.sh", "").relative_to(net.project).as_posix())
+    for words in (("init", "-q"), ("add", "build")):
+        net.git(*words, cwd=net.project / "inner")
     for name in held + left_out:
         net.write(name, "before")
     net.write("spoil.py", f"for name in {held + left_out}: open(name, 'w').write('after')")

@@ -19,6 +19,7 @@ from verzeta_cli.workspace.git import (
     read_settings,
     start_git,
 )
+from verzeta_cli.workspace.journal.entries import folders_above
 from verzeta_cli.workspace.journal.layout import GIT, Layout
 
 _FOLDERS = frozenset(
@@ -43,7 +44,7 @@ class Selection:
         self._folder = store_folder
         self._settings = Settings()
         self._git: subprocess.Popen[bytes] | None = None
-        self._tracked: list[str] | None = None
+        self._tracked: dict[str, list[str]] = {}  # by repository
         try:
             self._gits_settings = read_settings(layout.project, NO_DEADLINE)
         except GIT_FAILURES:
@@ -66,7 +67,7 @@ class Selection:
         self._git = None
 
     def forget_index(self) -> None:
-        self._tracked = None
+        self._tracked = {}
 
     def ignored_among(self, paths: list[str]) -> set[str]:
         """Tracked ones never count. Where git is missing, nothing does."""
@@ -79,11 +80,11 @@ class Selection:
             raise OSError("git cannot tell which files are ignored")
         return set()
 
-    def is_tracked(self, path: str) -> bool:
-        """Whether the index has it, or something below it."""
-        if self._tracked is None:
-            self._tracked = self._read_index()
-        tracked = self._tracked
+    def is_tracked(self, path: str, repository: str = "") -> bool:
+        """Whether the index has it, or something below it. `repository` is the folder of one inside the project."""
+        if repository not in self._tracked:
+            self._tracked[repository] = _read_index(os.path.join(self.layout.project, repository))
+        tracked, path = self._tracked[repository], path.removeprefix(f"{repository}/")
         itself, below = bisect_left(tracked, path), bisect_left(tracked, f"{path}/")
         return tracked[itself : itself + 1] == [path] or "".join(tracked[below : below + 1]).startswith(f"{path}/")
 
@@ -95,7 +96,11 @@ class Selection:
         else:
             is_usual = is_ignored and name.endswith(_ENDINGS_IF_IGNORED)
         is_chosen = is_usual or _matches(self._settings.snapshot_leave_out, path, name)
-        return is_chosen and not _matches(self._settings.snapshot_keep, path, name) and not self.is_tracked(path)
+        if not is_chosen or _matches(self._settings.snapshot_keep, path, name) or self.is_tracked(path):
+            return False
+        # The project's ignore rules also match in a submodule, which may well track its `build`.
+        inner = is_ignored and next((each for each in folders_above(path) if self._has(each, GIT)), "")
+        return not (inner and name not in _FOLDERS and self.is_tracked(path, inner))
 
     def _is_marked(self, folder: str) -> bool:
         """`python -m venv app` also works on a folder with work in it. Then only the environment's own parts count."""
@@ -112,14 +117,6 @@ class Selection:
     def _lies_in_a_real_folder(self, path: str) -> bool:
         folder = os.path.dirname(self.layout.locate(path))
         return system.real_path(folder) == folder
-
-    def _read_index(self) -> list[str]:
-        """If it is damaged, the paths of HEAD."""
-        if os.path.lexists(f"{self.layout.project}/{GIT}"):
-            for listing in (("ls-files", "-z"), ("ls-tree", "-r", "--name-only", "-z", "HEAD")):
-                with suppress(*GIT_FAILURES), open_repository(self.layout.project, NO_DEADLINE) as repository:
-                    return sorted(repository.entries(*listing))
-        return []
 
     def _ask_git(self, paths: list[str]) -> set[str]:
         ignored, waiting = set(), paths[::-1]
@@ -153,6 +150,15 @@ class Selection:
         settings = ["-c", f"core.excludesFile={folder}/rules", "-c", f"core.ignoreCase={ignores_case}"]
         words = [*settings, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"]
         return start_git(self.layout.project, words, variables, stderr=subprocess.DEVNULL)
+
+
+def _read_index(top: str) -> list[str]:
+    """If it is damaged, the paths of HEAD."""
+    if os.path.lexists(os.path.join(top, GIT)):
+        for listing in (("ls-files", "-z"), ("ls-tree", "-r", "--name-only", "-z", "HEAD")):
+            with suppress(*GIT_FAILURES), open_repository(top, NO_DEADLINE) as repository:
+                return sorted(repository.entries(*listing))
+    return []
 
 
 def _matches(patterns: tuple[str, ...], path: str, name: str) -> bool:
