@@ -164,6 +164,30 @@ def test_a_journal_that_cannot_tell_is_a_concern(night, trouble):
     assert (night.needs("kind"), night.report()["changes"]) == ([("not_recorded",)], None)
 
 
+def test_a_span_names_the_steps_that_went_with_a_damaged_journal(night):
+    night.begin().edit("a.txt", "x")
+    next(night.scratch.vz_home.glob("snapshots/*/journal.db")).write_bytes(b"no database" * 500)
+    night.edit("b.txt", "x")
+    assert [each["kind"] for each in night.report("--since 1h")["needs_you"]] == ["not_recorded"]
+
+
+def test_asks_are_listed_though_the_queue_cannot_be_read(night):
+    night.begin().call("git push -f")
+    (night.scratch.vz_home / "requests.db").write_bytes(b"no database" * 500)
+    assert night.needs("kind", "now") == [("ask", None)]
+
+
+def test_pruning_keeps_the_start_of_the_last_run_of_each_work_tree(night):
+    night.vz("task new a")
+    night.begin().edit("a.txt", "x")
+    night.begin(night.vz.json("task ls")[0]["path"])
+    for text in "abcdef":
+        night.edit("b.txt", text)
+    night.vz("snapshot prune")
+    night.vz(f"undo --yes --run {night.report('--list')[0]['id']}")
+    assert not (night.project / "a.txt").exists()
+
+
 def test_an_unattended_run_is_judged_again_as_one(night):
     night.configure('trust = "unattended"\njournal = false\nsnapshot.max_file_mb = 1')
     night.write("data.bin", "x" * 1_500_000)

@@ -61,8 +61,8 @@ def command(run: str | None, since: float | None, lists: bool, html: str | None,
             _show(report)
 
 
-def close_run(run: runs.Run, status: int, caller: Caller, started_in: str | None) -> int:
-    """Record its end, sum it up and count its calls. Whatever goes wrong here, the agent's exit status stands."""
+def close_run(run: runs.Run, status: int, caller: Caller, started_in: str | None) -> int | None:
+    """Record its end, sum it up and count its calls if it can. Whatever goes wrong, the agent's exit status stands."""
     try:
         end_run(run, status)
         reading.catch_up(runs.PATIENCE)
@@ -73,7 +73,7 @@ def close_run(run: runs.Run, status: int, caller: Caller, started_in: str | None
         pass
     except Exception as error:
         system.tell(f"vz: warning: the run could not be summed up: {as_vz_error(error)}")
-    return 0
+    return None
 
 
 def _show(report: Report) -> None:

@@ -62,7 +62,7 @@ def command(
         for job in [] if keep_jobs else run.stop_jobs():
             warn(f"stopped job {job.id}, which this run started (--keep-jobs leaves them): {job.command[:80]}")
     calls = close_run(run.record, status, caller, root)  # a call of `vz exec` shows only there
-    if run.host == ANY_PROGRAM and not (run.had_calls or calls):
+    if run.host == ANY_PROGRAM and not run.had_calls and calls == 0:
         warn(f"no call from {program} reached vz. If it ran commands, they were not guarded.")
     click.get_current_context().exit(status)
 

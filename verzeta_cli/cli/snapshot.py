@@ -109,7 +109,8 @@ def restore(words: tuple[str, ...], dry_run: bool, yes: bool, only_missing: bool
 def prune(older_than: float | None, everything: bool) -> None:
     """Free room in this repository's store. It works on a full disk too.
 
-    With no option, it drops the older half of the steps and snapshots, and keeps those of discarded tasks.
+    With no option, it drops the older half of the steps and snapshots, but not the last snapshot, the start of
+    the last run or discarded tasks.
     """
     if everything and older_than is not None:
         raise click.UsageError("Give --older-than or --all, not both.")

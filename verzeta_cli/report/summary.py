@@ -59,7 +59,9 @@ class Report:
     @cached_property
     def concerns(self) -> list[Concern]:
         """The most pressing kinds first."""
-        waiting = {request.id for request in queue.pending()}
+        waiting: set[int] = set()
+        with suppress(VzError, OSError):  # on a full disk the asks are still listed, without `vz approve`
+            waiting = {request.id for request in queue.pending()}
         with_steps = {step.call for work in self.works for step in work.steps if step.call}
         asks = concerns.unanswered(self.calls, waiting, with_steps)
         return [
@@ -237,7 +239,9 @@ class Report:
             self._note_gap("the changes", str(error).rstrip("."))
             return None
         if has_calls and not (reason or work.is_whole):
-            self._note_gap("the earliest steps", "the journal has dropped them, for their age or for room")
+            self._note_gap(
+                "the earliest steps", "the journal has dropped them, for their age, for room or after damage"
+            )
         return work
 
     def _note_gap(self, subject: str, reason: str) -> None:

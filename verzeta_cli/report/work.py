@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from verzeta_cli.report.scope import Scope
 from verzeta_cli.workspace.journal.entries import REGENERABLE, Difference, Entry, differences, is_at_or_below
 from verzeta_cli.workspace.journal.patches import differing_parts, text_of
 from verzeta_cli.workspace.journal.steps import UNDO_TOOL, Step, changed_files, listed_names, steps_of
-from verzeta_cli.workspace.journal.store import Store
+from verzeta_cli.workspace.journal.store import DAMAGED_DATABASE, Store
 
 _VERSIONS_REMEMBERED = 256  # what one step leaves of a file is what the next finds
 _MORE_THAN_AN_EDIT = 1000  # bytes
@@ -131,5 +132,8 @@ class Work:
 
     def _was_pruned(self) -> bool:
         """Whether a dropped step may lie in the span."""
+        with suppress(OSError):
+            if os.stat(f"{self.store.folder}/{DAMAGED_DATABASE}").st_ctime > self._scope.since:
+                return True
         first = self.store.database.execute("SELECT id, time FROM steps ORDER BY id LIMIT 1").fetchone()
         return not first or (first[0] > 1 and first[1] > self._scope.since)

@@ -11,7 +11,7 @@ from verzeta_cli.errors import VzError
 from verzeta_cli.policy.settings import Settings
 from verzeta_cli.workspace.journal import first_format, pruning, snapshots
 from verzeta_cli.workspace.journal.snapshots import Snapshot
-from verzeta_cli.workspace.journal.store import Store, held_lock, opened_store, store_folder_of
+from verzeta_cli.workspace.journal.store import DAMAGED_DATABASE, Store, held_lock, opened_store, store_folder_of
 
 _COUNT = "SELECT count(*) FROM steps"
 
@@ -27,7 +27,7 @@ def free_room(project: str, settings: Settings, older_than: float | None) -> Fre
     """With no time, the older half goes. With an infinite one, even the copy of the present state does."""
     folder = store_folder_of(project)
     size = _size_of(folder)
-    for name in ("reserve", "damaged.db", "damaged.db-wal", "damaged.db-shm"):  # first, for room to work in
+    for name in ("reserve", *(DAMAGED_DATABASE + end for end in ("", "-wal", "-shm"))):  # first, for room to work in
         with suppress(FileNotFoundError):
             os.unlink(f"{folder}/{name}")
     steps, before = 0, []

@@ -21,7 +21,7 @@ _LONGEST_LEAP = 2 * DAY
 # What outlasts the steps around it when room is short: a discarded task's only copy, and where a bare `vz undo` and
 # `vz undo --run` go back to.
 _PINNED_SNAPSHOTS = "kind = 'discard' OR id = (SELECT max(id) FROM snapshots)"
-_PINNED_RUNS = "time = (SELECT max(time) FROM runs)"
+_PINNED_RUNS = "time IN (SELECT max(time) FROM runs GROUP BY project)"  # tasks run side by side
 _IS_MARKED = """EXISTS (
     SELECT 1 FROM (SELECT project, step FROM snapshots WHERE {} UNION SELECT project, step FROM runs WHERE {}) AS mark
     WHERE mark.project = versions.project AND since <= step AND step < until
@@ -77,9 +77,10 @@ def make_room(store: Store, settings: Settings, wanted: int, pending: Collection
 
 
 def drop_older(store: Store, settings: Settings, moment: float, *, spares_pinned: bool = False) -> None:
-    spared = _PINNED_SNAPSHOTS if spares_pinned else "0"
-    store.database.execute(f"DELETE FROM snapshots WHERE time < ? AND NOT ({spared})", (moment,))
-    store.database.execute("DELETE FROM runs WHERE time < ?", (moment,))
+    for table, pinned in (("snapshots", _PINNED_SNAPSHOTS), ("runs", _PINNED_RUNS)):
+        store.database.execute(
+            f"DELETE FROM {table} WHERE time < ? AND NOT (({pinned}) AND ?)", (moment, spares_pinned)
+        )
     # Only a leading stretch of steps can go, whatever the clock did in between.
     first_kept = store.value("SELECT min(id) FROM steps WHERE time >= ?", moment) or store.last_step + 1
     _drop_steps(store, settings, first_kept - 1)

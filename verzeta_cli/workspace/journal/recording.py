@@ -32,7 +32,7 @@ from verzeta_cli.workspace.journal.entries import (
 from verzeta_cli.workspace.journal.holding import Budgets, Copier, choose_insisted, with_damaged_chunks
 from verzeta_cli.workspace.journal.layout import GIT, git_folder_of_object, is_git_data, layout_of
 from verzeta_cli.workspace.journal.selection import MARKERS, Selection
-from verzeta_cli.workspace.journal.store import DATABASE, Store, opened_store, store_folder_of
+from verzeta_cli.workspace.journal.store import DAMAGED_DATABASE, DATABASE, Store, opened_store, store_folder_of
 from verzeta_cli.workspace.journal.survey import Found, KnownTree, Survey
 
 if TYPE_CHECKING:
@@ -76,8 +76,8 @@ def _set_aside(folder: str) -> None:
 
     for suffix in ("-shm", "-wal", ""):
         with suppress(FileNotFoundError):
-            os.replace(f"{folder}/{DATABASE}{suffix}", f"{folder}/damaged.db{suffix}")
-    warn(f"the journal was damaged, and starts anew. The old one is {folder}/damaged.db")
+            os.replace(f"{folder}/{DATABASE}{suffix}", f"{folder}/{DAMAGED_DATABASE}{suffix}")
+    warn(f"the journal was damaged, and starts anew. The old one is {folder}/{DAMAGED_DATABASE}")
 
 
 class Journal:

@@ -1,5 +1,6 @@
 """Snapshots: moments in the journal that have a name, and an id that the history can refer to."""
 
+import errno
 import json
 import os
 import time
@@ -62,7 +63,9 @@ def sent(project: str, order: "Order", failure: str = "the project could not be 
     """The reply to an order that must succeed."""
     reply = send(project, order)
     if "error" in reply:
-        raise VzError(f"{failure}: {visible(reply['error'])}")
+        is_full = reply["error"].endswith(("disk is full", os.strerror(errno.ENOSPC)))
+        way_on = ". Free some room, for example with: vz snapshot prune" * is_full
+        raise VzError(f"{failure}: {visible(reply['error'])}{way_on}")
     return reply
 
 

@@ -28,7 +28,7 @@ from verzeta_cli.workspace.journal.layout import Layout
 from verzeta_cli.workspace.journal.reaching import is_stopped
 
 FORMAT_VERSION = 1  # of the folder; the database counts its own migrations
-DATABASE = "journal.db"
+DATABASE, DAMAGED_DATABASE = "journal.db", "damaged.db"
 STILL_THERE = 2**62  # the `until` of a current version
 LONGEST_WAIT = 120  # seconds, for the lock
 _ENTRY = ", ".join(Entry._fields)

@@ -143,10 +143,10 @@ class FilePlanner:
             plan.failures[f"{folder}/"] = "its files are unreadable. Once its mode is back, repeat this undo for them"
         elif why != REGENERABLE:
             plan.failures[path] = f"its folder is {why}, so what stands there now cannot be saved first"
-        elif not os.path.lexists(plan.layout.locate(path)):
-            plan.writes[path] = old
         else:
             plan.left[f"{folder}/"] = "regenerable now, so only the files that it lacks come back"
+            if not os.path.lexists(plan.layout.locate(path)):
+                plan.writes[path] = old
 
     def _make_way_to(self, path: str) -> bool:
         plan = self._plan
