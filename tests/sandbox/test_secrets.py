@@ -139,3 +139,9 @@ def test_a_nested_call_is_held_as_tightly(box):
     probe = box.script(f"{READ}print(read('.netrc'), os.environ.get('API_TOKEN'))")
     box.script(f"os.execvpe('vz', ['vz', '-c', {probe!r}], os.environ | {{'HOME': home + '/'}})", "outer.py")
     assert box.succeed("python3 outer.py", env={"API_TOKEN": SECRET}) == "refused None\n"
+
+
+def test_a_store_in_an_added_folder_cannot_be_moved_out_of_hiding(slow_box):
+    slow_box.admin("protect", "add", str(slow_box.home / ".config"))
+    done = slow_box.python("os.rename(f'{home}/.config/gh', f'{home}/.config/moved')")
+    assert (done.returncode, (slow_box.home / ".config/gh/hosts.yml").exists()) == (1, True)

@@ -92,3 +92,9 @@ def test_multiprocessing_and_tmux_work_by_themselves(far_box):
     assert far_box.succeed(far_box.script(code)) == "[1]\n"
     tmux = f"tmux -S {far_box.temp}/own"
     assert far_box.succeed(f"{tmux} new -d -s one 'sleep 2' && {tmux} ls -F '#S'", env={"SHELL": "/bin/sh"}) == "one\n"
+
+
+def test_outside_a_project_commands_run_and_daemons_stay_closed(box, daemon):
+    daemon(path := box.home / "docker.sock")
+    box.script(f"{CONNECT}print(connect({str(path)!r}))")
+    assert box.succeed("python3 project/probe.py", cwd=box.home) == "EACCES\n"

@@ -30,7 +30,7 @@ class Limits(Frozen):
 
 
 def innermost(path: str, folders: "Iterable[str]") -> str:
-    """The deepest of `folders` that is `path` or holds it; "" if none does."""
+    """The deepest of `folders` that is `path` or holds it; "" if none does. An empty name holds nothing."""
     return max((folder for folder in folders if is_within(path, folder)), key=len, default="")
 
 

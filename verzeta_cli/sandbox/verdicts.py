@@ -105,7 +105,7 @@ def _is_passed_over(path: str, context: "Context", globs: list[str]) -> bool:
     from verzeta_cli.shell.globbing import glob_matches
 
     is_asked_for = any(glob_matches(each, os.path.basename(path)) for glob in globs for each in _choices(glob))
-    if is_asked_for or not innermost(path, [context.project or "//"]):
+    if is_asked_for or not innermost(path, [context.project or ""]):
         return False
     environment = {**context.environment, "PATH": write_limits(context).trusted_path(context.environment)}
     argv = ["git", "-C", context.project or "", "-c", "core.fsmonitor=false", "check-ignore", "--no-index", "--", path]

@@ -17,7 +17,7 @@ _NAME, _FILE = 0, 1
 
 def is_projects_own(limits: Limits, name: str, file: os.stat_result | None) -> bool:
     """`name` is a real path, or @ and an abstract name. Raises ConnectionRefusedError if nothing listens there."""
-    project = limits.project or "//"
+    project = limits.project or ""
     is_in_project = bool(innermost(name, [project])) and not limits.hides(name)
     try:
         listeners = {

@@ -23,7 +23,13 @@ def enter_view(limits: "Limits") -> None:
     _mount(None, "/", _RECURSIVE | _SLAVE)
     hidden = sorted(path for path in limits.hidden if os.access(path, os.F_OK))
     # A mount point cannot be renamed. Its parent could, and would take it along.
-    pinned = {each for path in (*limits.read_only, *hidden) for each in folders_above(path, limits.project or "//")}
+    project = limits.project or ""
+    pinned = {
+        folder
+        for path in (*limits.read_only, *hidden)
+        for top in ([project] if innermost(path, [project]) else limits.writable)
+        for folder in folders_above(path, top)
+    }
     for path in (*sorted(pinned), *limits.read_only):
         _mount(path, path, _BIND | _RECURSIVE)
     for path in limits.read_only:
