@@ -56,6 +56,13 @@ def test_only_listed_hosts_are_reached_or_looked_up(far_box):
     assert "leak" not in far_box.island.log("dns")
 
 
+def test_a_resolver_other_than_the_systems_is_answered(slow_box):
+    slow_box.need("node")
+    slow_box.admin("net", "allow", "a.test")
+    slow_box.write("ask.js", "require('dns').promises.resolve4('a.test').then(found => console.log(...found))")
+    assert slow_box.succeed("node ask.js") == f"{FAR}\n"
+
+
 def test_addresses_and_ranges_can_be_listed(far_box):
     far_box.admin("net", "allow", "203.0.113.0/28:80", OTHER, "linklocal.test")
     assert far_box.succeed(f"{CURL} {FAR}/hello {OTHER}:81/hello") == "hello\n" * 2

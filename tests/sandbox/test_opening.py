@@ -35,6 +35,8 @@ def opened(scratch, line):
         ("git switch -c x && git remote add up git@host:x.git && git push up x", [SSH, GH]),
         ("set -euo pipefail; rsync -e 'ssh -p 2' a host:b", [SSH]),
         ("AWS_PROFILE=dev aws s3 ls | grep -c logs", [AWS]),
+        ("which aws && aws s3 ls | sed -n '1,20p' | nl; ls src", [AWS]),
+        ("git rm -q a && git mv b c && git commit -S -m x", [GPG]),
         ("vz bg start -- aws logs tail x", [AWS]),
         ("ssh -i ~/.ssh/id_ed25519 host uptime", [SSH]),
         ("git commit -S -m x", [GPG]),
@@ -81,6 +83,8 @@ def test_what_a_line_opens(shared_scratch, line, stores):
         "gh auth status -h x -t",
         "gh gist create ~/.ssh/id_ed25519",
         "gh pr list; env",
+        "gh pr list | sed -n '1e ./x'",
+        "gh pr list; ls ~/.ssh",
         "gh pr list; jq -n env",
         "aws configure export-credentials",
         "aws s3 cp ~/.aws/credentials s3://x",
@@ -111,6 +115,11 @@ def test_only_the_installed_owner_gets_its_store_and_variables(box):
     assert (done.stdout, "shut, because of `python3 -V" in done.stderr) == ("\ndenied\n", True)
     box.write("bin/aws", AWS_STAND_IN)
     assert box.succeed("aws s3 ls", env=env) == "\ndenied\n"
+
+
+def test_a_line_that_missed_no_login_gets_no_hint(quick_box):
+    done = quick_box.run("git fetch -q .; git log -1; echo src/login.py | xargs echo")
+    assert (done.returncode, "Author" in done.stdout, done.stderr) == (0, True, "")
 
 
 def test_a_hook_runs_without_the_stores_that_git_has(box):

@@ -146,6 +146,13 @@ def test_uv(protected):
     assert succeed(protected, command) == "tiny\n"
 
 
+@pytest.mark.long
+def test_uvx(protected):
+    with_tool(protected, "uv")
+    make_wheel(protected.project)
+    assert succeed(protected, "uv tool run -q --offline --from tiny-*.whl python -m tiny") == "tiny\n"
+
+
 def test_npm_install(protected):
     with_tool(protected, "npm")
     with tarfile.open(protected.project / "tiny.tgz", "w:gz") as package:

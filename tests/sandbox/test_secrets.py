@@ -49,6 +49,14 @@ def test_an_index_keeps_its_address_without_its_login():
     assert without_secret_variables(environment, Settings()) == {"PIP_INDEX_URL": "https://mirror.test/simple"}
 
 
+def test_a_secret_variable_is_known_by_any_word_of_its_name():
+    secret = dict.fromkeys(("AWS_BEARER_TOKEN_BEDROCK", "DB_PASSWORD_PROD", "OPENAI_API_KEY_WORK"), SECRET)
+    secret["SLACK_WEBHOOK_URL"] = "https://hooks.test/T1/B2/x"
+    plain = {"TOKEN_LIMIT": "100000000", "SECRET_NAME": "prod-database", "PASSWORD_STORE": "/srv/passwords"}
+    plain |= {"TOKEN_URL": "https://login.test/token", "TOKENIZERS_PARALLELISM": "disabled", "TOKEN_AUTH_ON": "true"}
+    assert without_secret_variables(secret | plain, Settings()) == plain
+
+
 def test_gits_numbered_settings_stay():
     environment = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "credential.helper", "GIT_CONFIG_VALUE_0": ""}
     assert without_secret_variables(environment, Settings()) == environment
@@ -99,6 +107,7 @@ def test_a_hidden_file_in_the_project_stays_hidden(far_box):
     far_box.write("config/.env", f"WORD={SECRET}\nA=1\n")
     for done in map(far_box.run, [*lines, "vz explain -- 'source config/.env; $WORD'"]):
         assert SECRET not in done.stdout + done.stderr, done.args
+    assert "the sandbox hides" in far_box.run("git add -A").stderr
     far_box.admin("sandbox", "show", "config/.env")
     assert far_box.succeed("cat config/.env") == f"WORD={SECRET}\nA=1\n"
 

@@ -152,7 +152,7 @@ def verdict_on(call: "ToolCall", context: Context) -> Verdict:
         return verdict
     from verzeta_cli.sandbox.verdicts import for_tool
 
-    return for_tool(verdict, context, call.globs)
+    return for_tool(verdict, context, call.paths, call.globs)
 
 
 def check(command: str, context: Context, arguments: list[str] | None = None, tool: str = "Bash") -> Verdict:

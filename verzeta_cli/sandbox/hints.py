@@ -23,8 +23,8 @@ _KINDS = {
     "browser": ("vz net allow {}", ""),
     "udp": (
         "",
-        "the sandbox refused UDP to {target}; only TCP passes.\nIf that was a name lookup, or the program needs UDP, "
-        "ask the user for `vz config set net.proxy true` or `vz config set confine.network false`.",
+        "the sandbox refused UDP to {target}; only TCP passes, on loopback too.\nAsk the user for `vz config set "
+        "net.proxy true` if that was a name lookup, or for `vz config set confine.network false` if UDP is needed.",
     ),
     "socket": ("vz sandbox show {}", f"the sandbox refused the socket {{target}}, which is not the project's.\n{_ASK}"),
     "read": ("vz sandbox show {}", f"the sandbox hides {{target}}.\n{_ASK}"),
@@ -56,8 +56,12 @@ _KINDS = {
 }
 _MOST_OF_A_KIND = 5
 _NOT_THERE = ("ermission denied", "o such file", "not exist", "ENOENT", "EACCES", "not permitted")
+_NOT_THERE += ("only add regular files", "unsupported file type")  # git, of the device that covers a hidden file
 _READ_ONLY = ("ead-only file system", "resource busy", "EROFS", "EBUSY", "not permitted")
-_LOGIN_FAILED = ("denied", "auth", "credential", "login", "log in", "to sign", "secret key", "host key", "username")
+_LOGIN_FAILED = (
+    "denied", "authenti", "authoriz", "credential", "login", "log in", "to sign", "secret key", "host key", "username",
+)  # fmt: skip
+_FAILED = ("denied", "error", "fatal", "fail", "unable", "not ", "please", "requir", "invalid", "no ")
 
 
 def refusal(kind: str, target: str, request: int | None = None) -> "Refusal":
@@ -105,7 +109,8 @@ def seen_in_output(
     for name in sandbox.withheld:
         if f"${name}" in written or f"${{{name}" in written or (has_failed and name in text):
             yield "variable", name
-    if sandbox.kept_shut and any(sign in text.lower() for sign in _LOGIN_FAILED):
+    complaints = [line for line in text.lower().splitlines() if has_failed or any(sign in line for sign in _FAILED)]
+    if sandbox.kept_shut and any(sign in line for line in complaints for sign in _LOGIN_FAILED):
         yield "login", sandbox.kept_shut
     elif sandbox.npm_settings is not None and any(sign in text for sign in ("E401", "ENEEDAUTH", "FETCH_401")):
         yield "read", os.path.realpath(f"{sandbox.environment.get('HOME')}/.npmrc")

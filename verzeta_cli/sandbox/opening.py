@@ -22,10 +22,15 @@ if TYPE_CHECKING:
     from verzeta_cli.shell.effects import Call
 
 _BUILTINS = frozenset("cd pushd popd echo printf true false : test [ set exit pwd export time".split())
-_FILTERS = frozenset("cat head tail grep egrep wc sort uniq cut tr tee jq column sleep date".split())
+_FILTERS = frozenset(
+    "cat head tail grep egrep fgrep wc sort uniq cut tr tee jq column nl tac paste fold sleep date ls which".split()
+)
 _UNSAFE_FILTER_WORDS = ("--compress-program", "--files0-from", "--rawfile", "--slurpfile")
 _SSH_PROGRAMS = ("proxycommand", "localcommand", "hostscommand", "provider")
-_PLAIN_GIT_VERBS = frozenset("add status diff log show branch rev-parse checkout switch stash restore reset".split())
+_PLAIN_GIT_VERBS = frozenset(
+    "add rm mv status diff log show branch rev-parse rev-list merge-base ls-files describe checkout switch stash "
+    "restore reset".split()
+)
 _HARMLESS_VARIABLES = (
     "NO_COLOR", "LANG", "LC_", "TZ", "CI", "HUSKY", "SKIP", "GIT_AUTHOR_", "GIT_COMMITTER_", "GH_REPO", "AWS_PROFILE",
     "AWS_REGION", "AWS_DEFAULT_", "DOCKER_BUILDKIT", "COMPOSE_PRO", "PGHOST", "PGUSER", "PGDATABASE", "PGPASSWORD",
@@ -96,6 +101,8 @@ class Opening:
             return not _is_misused(owner, call) and (owner != "git" or self._is_plain_git(call))
         if call.name in ("vz", "env", "timeout"):  # what these start is a call of its own
             return bool(call.steps)
+        if call.name == "sed":  # it can run programs and read files, so only as a way to pick lines by number
+            return len(call.args) == 2 and call.args[0] == "-n" and not call.args[1].strip("0123456789,$p;")
         is_unsafe = _reads_variables(call) or any(arg.startswith(_UNSAFE_FILTER_WORDS) for arg in call.args)
         return call.name in _FILTERS and not is_unsafe
 

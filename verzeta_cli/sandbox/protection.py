@@ -31,7 +31,13 @@ _CACHES = {
     "GOPATH": "go",
     "CHROME_CONFIG_HOME": "chrome",  # a headless browser's profile
 }
-_JAVA_HOMES = {"MAVEN_USER_HOME": "m2", "GRADLE_USER_HOME": "gradle"}  # they stay if the user has added the folder
+# Each with its usual folder in the home, where it stays if the user has added that. uvx and `pipx run` need theirs.
+_HOMES = {
+    "MAVEN_USER_HOME": "m2",
+    "GRADLE_USER_HOME": "gradle",
+    "UV_TOOL_DIR": "local/share/uv/tools",
+    "PIPX_HOME": "local/share/pipx",
+}
 # These override the ones above, so they move only when they are set.
 _OVERRIDES = ("PIP_CACHE_DIR", "UV_CACHE_DIR", "NPM_CONFIG_CACHE", "YARN_CACHE_FOLDER", "GOCACHE", "GOMODCACHE")
 _SETTINGS = {
@@ -89,7 +95,7 @@ class Protection:
             if not environment.get(name) or not self.allows(os.path.realpath(environment[name]))
         }
         home = environment.get("HOME", "")
-        for name, folder in _JAVA_HOMES.items():
+        for name, folder in _HOMES.items():
             if not self.allows(os.path.realpath(environment.get(name) or f"{home}/.{folder}")):
                 moved[name] = f"{self.cache}/{folder}"
         environment.update(_kept_in_place(moved, environment), **moved)

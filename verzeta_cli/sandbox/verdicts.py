@@ -5,7 +5,7 @@ import os
 from verzeta_cli.policy.judge import NOTHING_FOUND, decide
 from verzeta_cli.policy.settings import MACHINE
 from verzeta_cli.policy.verdict import ALLOW, DENY, Finding, Verdict
-from verzeta_cli.sandbox.limits import innermost
+from verzeta_cli.sandbox.limits import folders_above, innermost
 from verzeta_cli.shell.effects import READ, READ_TREE
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from verzeta_cli.shell.effects import Call
 
 _GIT_GUARDS = ("/config", "/config.worktree", "/commondir")
+_LOOPBACK = ("localhost", "*.localhost", "127.0.0.0/8", "0.0.0.0")
 
 
 def for_command(verdict: Verdict, context: "Context") -> Verdict:
@@ -24,8 +25,8 @@ def for_command(verdict: Verdict, context: "Context") -> Verdict:
     return _with([finding for call in calls for finding in _guard_changes(call, context, [])], verdict, context)
 
 
-def for_tool(verdict: Verdict, context: "Context", globs: list[str]) -> Verdict:
-    """`globs` are those that a search keeps to."""
+def for_tool(verdict: Verdict, context: "Context", paths: list[str], globs: list[str]) -> Verdict:
+    """`paths` are as the agent wrote them, and `globs` are those that a search keeps to."""
     call = verdict.deciding.call
     if call.tool == "WebFetch":
         return _for_fetch(verdict, call, context)
@@ -45,11 +46,20 @@ def for_tool(verdict: Verdict, context: "Context", globs: list[str]) -> Verdict:
             found.append(Finding(rules.READ_HIDDEN if kind in (READ, READ_TREE) else rules.WRITE_OUTSIDE, call, hidden))
         elif kind not in (READ, READ_TREE) and not protection.allows(path):
             found.append(Finding(rules.WRITE_OUTSIDE, call, path))
+    if context.settings.confine_secrets and not found:
+        found += [Finding(rules.READ_HIDDEN, call, path) for path in paths if _leads_through_a_process(path, context)]
     if context.project and context.settings.confine_guards and call.tool in ("Edit", "Write"):
         guarded = Guarded(context.project, protection.allows, [], can_seal=False, runs_git=False)
         if not any(finding.rule.id == "path.guard-settings" for finding in verdict.findings):
             found += _guard_changes(call, context, guarded.places)
     return _with(found, verdict, context)
+
+
+def _leads_through_a_process(path: str, context: "Context") -> bool:
+    """Its folder in /proc holds its variables and a link to every file. A command can read only the sandbox's own."""
+    path = os.path.join(context.cwd, path)
+    steps = [os.path.realpath(step) for step in (*folders_above(path), path)]
+    return steps[-1] == "/proc" or any(step.startswith("/proc/") and step.split("/")[2].isdigit() for step in steps)
 
 
 def _with(findings: list[Finding], verdict: Verdict, context: "Context") -> Verdict:
@@ -140,7 +150,7 @@ def _for_fetch(verdict: Verdict, call: "Call", context: "Context") -> Verdict:
         return verdict
     if entry and "grants" in settings.floors and entry.source != MACHINE:
         return verdict  # a user's host may be reached, but it answers no ask where their grants do not
-    if entry or (settings.sandbox and host in ("localhost", "127.0.0.1")):
+    if entry or (settings.sandbox and any(covers(each, host, port) for each in _LOOPBACK)):
         (listed,) = decide([Finding(NOTHING_FOUND, call)], settings, context.project).findings
         if entry and entry.grant:
             listed.decision, listed.grant = ALLOW, entry.grant

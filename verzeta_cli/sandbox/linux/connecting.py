@@ -91,10 +91,20 @@ class Connector:
 
 def _name_server_for(call: HeldCall, own: socket.socket) -> socket.socket:
     """Whichever name server the caller means, it gets one end of a pair whose other end vz answers."""
-    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET if own.type == socket.SOCK_DGRAM else own.type)
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET) if own.type == socket.SOCK_DGRAM else _tcp_pair()
     with theirs:
         call.give(theirs)
     return ours
+
+
+def _tcp_pair() -> tuple[socket.socket, socket.socket]:
+    """c-ares, the resolver of node's `dns.resolve` and of gRPC, gives up on a socket that has no IP address."""
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        theirs = socket.socket()
+        theirs.connect(door.getsockname())
+        while (accepted := door.accept())[1] != theirs.getsockname():
+            accepted[0].close()
+        return accepted[0], theirs
 
 
 def _connect(own: socket.socket, addresses: list[bytes]) -> int:

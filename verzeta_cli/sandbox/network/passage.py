@@ -72,8 +72,8 @@ class Passage:
     def is_users_proxy(self, hosts: list[str], port: int) -> bool:
         """Through it a command could reach any host, and it is often on this machine."""
         for proxy in filter(None, map(self.proxy_for, ("http", "https", "all"))):
-            if proxy_port(proxy) == port and proxy.hostname:
-                with suppress(OSError):
+            with suppress(OSError, ValueError):  # nothing is reached through a proxy whose address is wrong
+                if proxy_port(proxy) == port and proxy.hostname:
                     addresses = {proxy.hostname, *self.resolve(proxy.hostname)}
                     is_local = any(map(is_this_machine, addresses)) and any(map(is_this_machine, hosts))
                     if is_local or not addresses.isdisjoint(hosts):
