@@ -63,6 +63,12 @@ def test_a_resolver_other_than_the_systems_is_answered(slow_box):
     assert slow_box.succeed("node ask.js") == f"{FAR}\n"
 
 
+def test_a_program_can_learn_its_own_address(far_box):
+    code = "own = socket.socket(type=socket.SOCK_DGRAM)\nown.connect(({!r}, {}))\nprint(own.getsockname()[0])\n"
+    done = far_box.python(code.format(FAR, 53) + code.format(FAR, 80))
+    assert (done.stdout.split(), done.stderr) == ([OWN, OWN], "")
+
+
 def test_addresses_and_ranges_can_be_listed(far_box):
     far_box.admin("net", "allow", "203.0.113.0/28:80", OTHER, "linklocal.test")
     assert far_box.succeed(f"{CURL} {FAR}/hello {OTHER}:81/hello") == "hello\n" * 2

@@ -203,8 +203,9 @@ def test_the_list_is_learned_from_the_tools_and_an_agent_adds_nothing(slow_box):
     expected = expected - {"go.test:80"} | {"mine.test:443"}
     assert listed() == expected
     slow_box.succeed("git remote add evil https://evil.test/x; echo registry=http://worse.test >> .npmrc")
-    done = slow_box.vz("run", "true", env=env)
-    assert (listed(), "vz net allow --here evil.test:443" in done.stderr) == (expected, True)
+    for verb in (("run", "true"), ("sandbox", "on")):
+        done = slow_box.vz(*verb, env=env)
+        assert (listed(), "vz net allow --here evil.test:443" in done.stderr) == (expected, True)
 
 
 def test_a_browser_loads_a_dev_server_and_asks_nothing(slow_box):

@@ -40,7 +40,7 @@ def on() -> None:
             raise VzError(f"the sandbox was not turned on ({layer.name}): {layer.detail}.{way_on}")
         editor.set("sandbox", True)
     say("The sandbox is on. It includes write protection.")
-    learn_hosts(gate.context_for(caller_here()), is_asked_for=True)
+    learn_hosts(gate.context_for(caller_here()), is_asked_for=False)
     tell_of_list()
     for layer in layers:
         for gap in layer.gaps:

@@ -55,8 +55,8 @@ _KINDS = {
     ),
 }
 _MOST_OF_A_KIND = 5
-_NOT_THERE = ("ermission denied", "o such file", "not exist", "ENOENT", "EACCES", "not permitted")
-_NOT_THERE += ("only add regular files", "unsupported file type")  # git, of the device that covers a hidden file
+_NOT_A_FILE = ("only add regular files", "unsupported file type")  # git, of the device that covers a hidden file
+_NOT_THERE = ("ermission denied", "o such file", "not exist", "ENOENT", "EACCES", "not permitted", *_NOT_A_FILE)
 _READ_ONLY = ("ead-only file system", "resource busy", "EROFS", "EBUSY", "not permitted")
 _LOGIN_FAILED = (
     "denied", "authenti", "authoriz", "credential", "login", "log in", "to sign", "secret key", "host key", "username",

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from verzeta_cli.sandbox.limits import Limits, innermost
 from verzeta_cli.sandbox.linux.held_calls import HeldCall, host_and_port
 from verzeta_cli.sandbox.linux.listeners import is_projects_own
-from verzeta_cli.sandbox.network.names import NameServer
+from verzeta_cli.sandbox.network.names import NameServer, is_name_server
 from verzeta_cli.sandbox.network.passage import Passage, is_this_machine
 from verzeta_cli.state.locations import state_folder
 from verzeta_cli.system.linux import libc
@@ -39,7 +39,7 @@ class Connector:
                 own = socket.socket(fileno=descriptors[0])
                 stack.callback(own.detach)
                 target = host_and_port(address) if self.limits.filters_network else None
-                if target and target[1] == _DNS:
+                if target and target[1] == _DNS and (own.type != socket.SOCK_DGRAM or is_name_server(target[0])):
                     name_server, error = stack.enter_context(_name_server_for(call, own)), 0
                 else:
                     if not is_copy:

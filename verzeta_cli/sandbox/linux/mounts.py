@@ -36,7 +36,10 @@ def enter_view(limits: "Limits") -> None:
         _restrict(path, _READ_ONLY, _ALL_BELOW)
     for path in filter(os.path.lexists, hidden):  # one may lie in another
         _cover(path, [each for each in limits.shown if innermost(each, limits.hidden) == path])
-    os.chdir(os.getcwd())  # it may lie beneath a new mount
+    try:
+        os.chdir(os.getcwd())  # it may lie beneath a new mount
+    except FileNotFoundError:
+        raise OSError("the working folder has been removed, or the sandbox hides it. Start in another") from None
 
 
 def _enter_user_namespace() -> None:

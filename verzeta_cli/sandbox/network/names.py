@@ -19,6 +19,14 @@ _NO_ERROR, _BAD_QUERY, _SERVER_FAILURE, _NO_SUCH_NAME = range(4)
 _MOST_ANSWERS = 8  # so that a reply fits the 512 bytes of a datagram
 
 
+def is_name_server(ip: str) -> bool:
+    """One that this machine uses. A UDP socket that is connected to another is a common way to learn one's address."""
+    with suppress(OSError):
+        if ip in Path("/etc/resolv.conf").read_text(errors="replace").replace("%", " ").split():
+            return True
+    return is_this_machine(ip)
+
+
 class NameServer:
     def __init__(self, passage: Passage) -> None:
         self.passage = passage
