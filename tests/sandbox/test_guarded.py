@@ -168,3 +168,8 @@ def test_it_is_put_back_when_one_of_vzs_processes_is_killed(slow_box, victim):
         front = psutil.Process(process.pid)
         (front if victim == "front" else next(c for c in front.children() if c.children())).kill()
     assert eventually(lambda: not (slow_box.project / ".mcp.json").exists())
+
+
+def test_a_refused_rename_of_a_folder_above_a_guard_gets_a_hint(slow_box):
+    done = slow_box.python("os.rename('.git', 'moved')")
+    assert (done.returncode, ".git/hooks guards the agent" in done.stderr) == (1, True)

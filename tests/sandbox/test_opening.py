@@ -113,6 +113,8 @@ def test_only_the_installed_owner_gets_its_store_and_variables(box):
     assert "one" not in box.succeed("aws s3 ls; echo $AWS_SECRET_ACCESS_KEY", env=env)
     done = box.run("aws s3 ls; python3 -V >/dev/null", env=env)
     assert (done.stdout, "shut, because of `python3 -V" in done.stderr) == ("\ndenied\n", True)
+    done = box.run("aws s3 ls; cat ~/.aws/credentials", env=env)
+    assert ("line of its own" in done.stderr, "vz sandbox show" in done.stderr) == (True, False)
     box.write("bin/aws", AWS_STAND_IN)
     assert box.succeed("aws s3 ls", env=env) == "\ndenied\n"
 

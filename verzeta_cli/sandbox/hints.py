@@ -3,7 +3,7 @@
 import os
 
 from verzeta_cli.sandbox.denials import folder_to_add
-from verzeta_cli.sandbox.limits import innermost
+from verzeta_cli.sandbox.limits import folders_above, innermost
 from verzeta_cli.shell.effects import READ, READ_TREE
 from verzeta_cli.shell.quoting import quote
 from verzeta_cli.text.terminal import visible
@@ -57,7 +57,8 @@ _KINDS = {
 _MOST_OF_A_KIND = 5
 _NOT_A_FILE = ("only add regular files", "unsupported file type")  # git, of the device that covers a hidden file
 _NOT_THERE = ("ermission denied", "o such file", "not exist", "ENOENT", "EACCES", "not permitted", *_NOT_A_FILE)
-_READ_ONLY = ("ead-only file system", "resource busy", "EROFS", "EBUSY", "not permitted")
+_PINNED = ("resource busy", "EBUSY")
+_READ_ONLY = ("ead-only file system", "EROFS", "not permitted", *_PINNED)
 _LOGIN_FAILED = (
     "denied", "authenti", "authoriz", "credential", "login", "log in", "to sign", "secret key", "host key", "username",
 )  # fmt: skip
@@ -72,6 +73,8 @@ def refusal(kind: str, target: str, request: int | None = None) -> "Refusal":
 def hints(refusals: "Sequence[tuple[Refusal, str]]") -> str:
     """Each refusal comes with its detail."""
     lines, counts = [], dict.fromkeys(_KINDS, 0)
+    if any(each["kind"] == "login" for each, _ in refusals):  # that way out opens nothing for other programs
+        refusals = [pair for pair in refusals if pair[0]["kind"] not in ("socket", "read", "variable")]
     for each, detail in refusals:
         kind, fix, request = each["kind"], visible(each["fix"] or ""), each["request"]
         counts[kind] += 1
@@ -103,7 +106,10 @@ def seen_in_output(
         if is_read or (is_missed and _is_named(path, limits.project, lines, _NOT_THERE)):
             yield "read", path
     for path in limits.read_only:
-        if _is_named(path, limits.project, lines, _READ_ONLY):
+        pinned = folders_above(path, limits.project or "")
+        if _is_named(path, limits.project, lines, _READ_ONLY) or any(
+            _is_named(folder, limits.project, lines, _PINNED) for folder in pinned
+        ):
             yield "guarded", path
     written = " ".join(call.text for call in calls)
     for name in sandbox.withheld:
