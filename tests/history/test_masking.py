@@ -15,6 +15,7 @@ SECRETS = [
     "http x Authorization:«abc123»",
     "send 'Bearer «a1b2c3d4e5»'",
     "DB_PASSWORD=«hunter2» make; ls",
+    "DB_PASSWORD_PROD=«hunter2hunter2» TOKEN_LIMIT=100000000 SECRET_NAME=database make",
     'export API_KEY=\'«two words»\' STRIPE_KEY="«a\\"b»" PGPASSWORD=«p,q}»',
     "TOKEN=$'«abc»' MYSQL_PWD=«a\\ b» GH_PAT=«x» DB_PASS=«y» x",
     'docker run -e "APP_SECRET=«a b»" img',

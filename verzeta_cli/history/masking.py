@@ -4,7 +4,7 @@ It runs on the lean path, so it scans by hand: `re` takes longer to import than 
 only forward, which keeps the time linear.
 """
 
-from verzeta_cli.policy.secret_names import HARMLESS_KEYS, SECRET_ENDINGS
+from verzeta_cli.policy.secret_names import HARMLESS_KEYS, SECRET_ENDINGS, is_secret_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,7 +121,8 @@ def _named_values(text: str, lowered: str) -> "Spans":
             while start > end and text[start - 1] in _NAME:
                 start -= 1
             end = _skip(text, at, _NAME)
-            if _is_secret_name(text[start:end], text[start - 1 : start], text[end : end + 1]):
+            name, after = text[start:end], text[end : end + 1]
+            if _is_secret_name(name, text[start - 1 : start], after) or _sets_a_secret(name, text[end : end + 64]):
                 value_start, value_end = _value_after_name(text, lowered, start, end)
                 if lowered[value_start:value_end] not in _NOT_SECRETS:
                     yield value_start, value_end
@@ -141,6 +142,14 @@ def _is_secret_name(name: str, before: str, after: str) -> bool:
         return before in ("?", "&") or is_variable or (len(words) > 1 and words[-1] in ("key", "pwd"))
     is_assigned = after == "=" and (name.isupper() or before in ("?", "&"))  # unlike a test's "PASS: it works"
     return words[-1] in ("pass", "auth") and (len(words) > 1 or name[0] in "-_" or is_assigned)
+
+
+def _sets_a_secret(name: str, rest: str) -> bool:
+    """A variable such as DB_PASSWORD_PROD, whose name tells only together with its value."""
+    if not (name.isupper() and rest[:1] == "=") or is_secret_variable(name):
+        return False
+    value = rest[slice(*_word(rest, 1))]
+    return "://" not in value and is_secret_variable(name, value)  # a URL loses only its password
 
 
 def _value_after_name(text: str, lowered: str, name_start: int, name_end: int) -> tuple[int, int]:

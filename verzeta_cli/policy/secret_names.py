@@ -27,6 +27,10 @@ SECRET_ENDINGS = tuple(
 )
 HARMLESS_KEYS = frozenset("sort primary foreign cache partition public pub idempotency row hash lookup".split())
 _SECRET_LAST_WORDS = ("key", "pwd", "pat", "pass", "auth", "dsn")
+# One of these tells in any place, as in AWS_BEARER_TOKEN_BEDROCK, if the value could be a login.
+_SECRET_WORDS = frozenset(("token", "secret", "password", "passwd", "passphrase", "apikey"))
+_ABOUT_A_SECRET = ("file", "path", "dir", "name", "id", "arn", "type", "header", "command", "algorithm")
+_SHORTEST_SECRET = 8
 _PUBLIC_WORDS = frozenset(("pub", "public", "publishable", "anon"))
 
 _SECRET_FILES = frozenset(
@@ -80,10 +84,15 @@ def is_secret_variable(name: str, value: str = "") -> bool:
     user = value.partition("://")[2].partition("/")[0].rpartition("@")[0]
     if user.partition(":")[2]:
         return True
-    words = name.lower().replace("-", "_").rstrip("0123456789_").strip("_").split("_")
+    words = name.lower().replace("-", "_").replace("api_key", "apikey").rstrip("0123456789_").strip("_").split("_")
     if value.startswith(("/", "./", "~/")) and "." in value[2:]:
         return False
     if "".join(words).endswith(SECRET_ENDINGS):
         return True
     is_harmless = len(words) < 2 or words[-2] in HARMLESS_KEYS or not _PUBLIC_WORDS.isdisjoint(words)
-    return words[-1] in _SECRET_LAST_WORDS and not is_harmless
+    if words[-1] in _SECRET_LAST_WORDS and not is_harmless:
+        return True
+    if "://" in value:
+        return "webhook" in words and value.startswith("https:")  # whoever has the address can post to it
+    is_opaque = len(value) >= _SHORTEST_SECRET and not value.isdigit() and not value.startswith(("/", ".", "~"))
+    return is_opaque and not _SECRET_WORDS.isdisjoint(words) and words[-1] not in _ABOUT_A_SECRET

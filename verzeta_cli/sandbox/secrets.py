@@ -36,9 +36,6 @@ _MOVED_BY = {
     "CODEX_HOME": ".codex", "NETRC": ".netrc", "GOOGLE_APPLICATION_CREDENTIALS": ".config/gcloud",
 }  # fmt: skip
 _NAMES_AN_INDEX = ("INDEX", "REGISTRY", "PROXY", "FIND_LINKS")
-_SECRET_WORDS = frozenset(("token", "secret", "password", "passwd", "passphrase", "apikey"))
-_ABOUT_A_SECRET = ("file", "path", "dir", "name", "id", "arn", "type", "header", "command", "algorithm")
-_SHORTEST_SECRET = 8
 
 
 def hiding(context: "Context", opened: "Iterable[str]" = ()) -> Limits:
@@ -111,24 +108,13 @@ def without_secret_variables(environment: "Mapping[str, str]", settings: "Settin
     for name, value in environment.items():
         if is_named(name, settings.confine_hidden):
             continue
-        if not looks_secret(name, value) or is_named(name, settings.confine_shown):
+        if not is_secret_variable(name, value) or is_named(name, settings.confine_shown):
             kept[name] = value
         elif name.startswith("GIT_CONFIG_"):  # git refuses to run if one of its numbered settings is missing
             kept[name] = without_logins(value)
         elif "://" in value and any(word in name.upper() for word in _NAMES_AN_INDEX):
             kept[name] = without_logins(value)  # with no variable at all, a tool would turn to the public index
     return kept
-
-
-def looks_secret(name: str, value: str = "") -> bool:
-    """Also where the telling word is not the last, as in AWS_BEARER_TOKEN_BEDROCK, if the value could be a login."""
-    if is_secret_variable(name, value):
-        return True
-    words = name.lower().replace("api_key", "apikey").split("_")
-    if "://" in value:
-        return "webhook" in words and value.startswith("https:")  # whoever has the address can post to it
-    is_opaque = len(value) >= _SHORTEST_SECRET and not value.isdigit() and not value.startswith(("/", ".", "~"))
-    return is_opaque and not _SECRET_WORDS.isdisjoint(words) and words[-1] not in _ABOUT_A_SECRET
 
 
 def without_logins(text: str) -> str:
