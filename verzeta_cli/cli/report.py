@@ -78,7 +78,7 @@ def close_run(run: runs.Run, status: int, caller: Caller, started_in: str | None
 
 def _show(report: Report) -> None:
     is_for_eyes = sys.stdout.isatty()
-    console = Console(force_terminal=is_for_eyes, no_color="NO_COLOR" in os.environ, soft_wrap=True, highlight=False)
+    console = Console(force_terminal=is_for_eyes and "NO_COLOR" not in os.environ, soft_wrap=True, highlight=False)
     with console.capture() as captured:
         for line in lines_of(report, shutil.get_terminal_size() if is_for_eyes else None):
             console.print(line)

@@ -23,6 +23,8 @@ def changing_tasks(checkout: str) -> Iterator[None]:
     try:
         with holding(common_folder(checkout)):
             yield
+    except BrokenPipeError:
+        raise  # the reader of the output has gone, which is no fault to mend
     except OSError as error:
         raise VzError(f"{visible(cause_of(error))}. Fix that, and run the command again.") from None
 
