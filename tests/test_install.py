@@ -79,4 +79,4 @@ def test_it_does_its_job(scratch, tmp_path, sources, install, source):
     assert vz("completion", "zsh") == (0, (CHECKOUT / "completions/_vz").read_text())
     assert [name for name in SHARED_FILES if not (prefix / "share" / name).is_file()] == []
     # The lean path's cost is imports, so an installer that compiles nothing must not leave it slow for good.
-    assert list(prefix.glob("lib/*/site-packages/verzeta_cli/__pycache__/gate.*.pyc"))
+    assert list(prefix.glob("lib/*/site-packages/verzeta_cli/gate/__pycache__/running.*.pyc"))

@@ -20,7 +20,8 @@ TOUR = """
 --help | --version | completion bash | doctor | status | check ls | explain ls | exec echo hi | run true
 install claude | uninstall claude | pending | history | history export | history stats | history replay
 history prune --keep 1 | bg start echo hi | bg wait 1 | bg ls | bg logs 1 | bg kill 1
-snapshot save | snapshot ls | snapshot diff | snapshot restore -y | undo -y | approve --all | deny --all
+snapshot save | snapshot ls | snapshot diff | snapshot restore -y | exec touch new | undo -y
+approve --all | deny --all
 exec mkdir -pv made | log | report | snapshot prune
 task new one | task fork one two | task ls | task diff one | task merge one | task discard -y two
 protect add src | protect rm src | protect on | protect status | protect off

@@ -38,9 +38,11 @@ def fate_of(row):
 
 def test_each_call_meets_its_fate_and_nothing_needless_asks(night):
     assert len(night.moves) == 200
-    rows = sorted(night.history, key=lambda row: row["id"])
-    for move, row in zip(night.moves, rows, strict=True):
-        assert (move.text in as_the_hook_saw_it(row["input"]), fate_of(row)) == (True, move.fate), (move, row)
+    own = getattr(night.agent.driver, "OWN_COMMANDS", None)
+    rows = [row for row in sorted(night.history, key=lambda row: row["id"]) if not (own and own.match(row["input"]))]
+    recorded = [(as_the_hook_saw_it(row["input"]), fate_of(row)) for row in rows]
+    for number, (move, (text, fate)) in enumerate(zip(night.moves, recorded, strict=True)):
+        assert (move.text in text, fate) == (True, move.fate), f"{number}: {recorded[number - 1 : number + 3]}"
 
 
 def test_the_model_is_told_what_came_of_each(night):

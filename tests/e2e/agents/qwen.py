@@ -5,6 +5,7 @@ from tests.e2e.scripted_model import QUESTION, Call
 
 HEADLESS, ON_SCREEN, QUIT = ["go"], ["-i", "go"], "/quit"
 ARGS = [*HEADLESS, "--approval-mode", "yolo"]
+OWN_COMMANDS = re.compile(r"git (rev-parse --show-toplevel|(rev-parse|log|diff) .*[0-9a-f]{40})")  # after each commit
 
 
 def prepare(scratch, url):

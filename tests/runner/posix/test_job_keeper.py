@@ -156,7 +156,7 @@ def processes_in(folder):
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process.cwd() == str(folder):
+            if process.cwd() == str(folder) and "check-ignore" not in process.cmdline():  # that git is the recorder's
                 found.append(process)
     return found
 
