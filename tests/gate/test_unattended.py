@@ -37,6 +37,9 @@ def test_only_what_would_hit_an_unheld_file_asks(night):
     asking += ["find . -name '*.csv' -exec truncate -s0 {} +"]
     running += ["rm $(frob).tmp", "cd src && rm $(ls)", "rm -r out.$RANDOM", "grep -rl a . | xargs sed -i s/a/b/"]
     running += ["find . -name '*.py' -exec sed -i s/a/b/ {} +"]
+    night.write("old/data/big.csv", "stale")
+    asking += ["cp -r old/data .", "cp -a old/. .", "rsync -a old/data/ data/"]
+    running += ["cp -r src data", "cp -r old/data data", "rsync -a src/ data/", "cp -r data copy"]
     assert decisions(night, *asking, *running) == dict.fromkeys(asking, "ask") | dict.fromkeys(running, "allow")
 
 

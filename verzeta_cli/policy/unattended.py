@@ -1,17 +1,20 @@
 """The level `unattended`: what the journal and the sandbox make safe runs, and what would be lost for good asks."""
 
 import os
+from itertools import islice, pairwise
 
 from verzeta_cli.policy.allow_list import AllowList
 from verzeta_cli.policy.judge import decide
 from verzeta_cli.policy.places import PROJECT, TEMP, places_of
 from verzeta_cli.policy.verdict import ALLOW, ASK, FILES, GIT, GUARDED, NOTHING, RISKY, Finding, Verdict
-from verzeta_cli.shell.effects import ALTER, DELETE, DELETE_TREE, MOVE, WRITE, WRITE_INTO
+from verzeta_cli.shell.effects import ALTER, DELETE, DELETE_TREE, MOVE, READ_TREE, WRITE, WRITE_INTO
 from verzeta_cli.shell.globbing import glob_matches
 from verzeta_cli.shell.values import FOUND, SOME_NUMBER, UNKNOWN, is_exact, is_known, is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from verzeta_cli.policy.context import Context
     from verzeta_cli.policy.places import Places
     from verzeta_cli.shell.effects import Call
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 _ALWAYS_ASK = ("git.erase-history", "path.git-data", "path.move-project")
 _DELETES = (DELETE, DELETE_TREE)
 _NAME_THEM = "Name the files, or give a glob: vz cannot tell which ones this means."
+_MOST_COPIED = 20_000  # files of a copied folder that are looked for in its target
 _SHORTEST_NAME = 3  # letters before a wildcard, for /tmp/job-* to name something and /tmp/a* not
 
 
@@ -116,6 +120,7 @@ def _plain_destruction(call: "Call", places: "Places", judged: set[str], deleted
         if places.project and is_within(places.comparable(path), places.project)
         if _may_be_a_file(path, access.kind, call, places.project) or (access.kind == MOVE and os.path.isdir(path))
     ]
+    paths += [path for path in _copied_over(call) if is_within(places.comparable(path), places.project or "\0")]
     if not paths:
         return None
     from verzeta_cli.policy.rules.journal import NOT_HELD
@@ -123,6 +128,16 @@ def _plain_destruction(call: "Call", places: "Places", judged: set[str], deleted
     finding = Finding(NOT_HELD, call, instead="" if all(map(is_known, paths)) else _NAME_THEM)
     finding.paths = paths
     return finding
+
+
+def _copied_over(call: "Call") -> "Iterator[str]":
+    """The files that a folder's copy replaces. Its handler reports each source, and then that source's target."""
+    for source, target in pairwise(call.accesses):
+        if source.kind == READ_TREE and target.kind in (WRITE, WRITE_INTO) and os.path.isdir(into := target.places[0]):
+            tree = source.places[0]
+            files = (f"{folder}/{name}" for folder, _, names in os.walk(tree) for name in names)
+            copies = (into + file.removeprefix(tree) for file in islice(files, _MOST_COPIED))
+            yield from filter(os.path.isfile, copies)
 
 
 def _moves_out_of_reach(call: "Call", places: "Places", deleted: list[str]) -> bool:
