@@ -9,9 +9,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from verzeta_cli import calls
 from verzeta_cli.approvals.request import APPROVED, DENIED, EXPIRED, OPEN, USED, Request
@@ -21,7 +20,7 @@ from verzeta_cli.history import audit
 from verzeta_cli.history.spool import without_secrets
 from verzeta_cli.policy.subject import Subject
 from verzeta_cli.shell.values import UNKNOWN
-from verzeta_cli.state.database import Migrations, open_database, transaction
+from verzeta_cli.state.database import Migrations, open_database, open_read_only, transaction
 from verzeta_cli.state.locations import state_folder
 
 MIGRATIONS: Migrations = (
@@ -94,7 +93,7 @@ def pending() -> list[Request]:
 def glance(approved_too: bool, patience: float) -> list[Request]:
     """Like `pending`, but it writes nothing, not even what has expired."""
     query = f"SELECT {_COLUMNS} FROM requests WHERE state IN (?, ?) AND expires > ? ORDER BY id"
-    with closing(sqlite3.connect(f"{Path(_path()).as_uri()}?mode=ro", timeout=patience, uri=True)) as connection:
+    with open_read_only(_path(), patience) as connection:
         rows = connection.execute(query, (OPEN, APPROVED if approved_too else OPEN, time.time())).fetchall()
     return [_decode(*row) for row in rows]
 

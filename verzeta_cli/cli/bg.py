@@ -116,7 +116,7 @@ def kill(references: tuple[str, ...], every: bool) -> None:
     """Stop jobs and all that they started: TERM, then KILL after 3 s."""
     if bool(references) == every:
         raise click.UsageError("Give the ids or names of jobs, or --all.")
-    jobs = [job for job in jobs_file.load() if job.state == RUNNING] if every else _find(references)
+    jobs = jobs_file.running_jobs() if every else _find(references)
     job_control.stop(jobs)
     for job in jobs:
         say(f"Killed job {job.label}." if job.state == RUNNING else f"Job {job.label} had ended: it {_outcome(job)}.")

@@ -7,7 +7,7 @@ import click
 from verzeta_cli.cli.here import changing_policy, layers_of, project_here, scope_here
 from verzeta_cli.cli.import_report import plan_lines, summary, warn_of_gaps
 from verzeta_cli.cli.output import say
-from verzeta_cli.cli.parameters import global_option
+from verzeta_cli.cli.parameters import dry_run_option, global_option
 from verzeta_cli.config.importers import plan
 from verzeta_cli.errors import VzError
 from verzeta_cli.state.ancestry import refuse_if_guarded
@@ -15,7 +15,7 @@ from verzeta_cli.state.ancestry import refuse_if_guarded
 
 @click.command("import")
 @click.argument("files", metavar="[FILE]...", nargs=-1)
-@click.option("--dry-run", is_flag=True, help="Only show the plan.")
+@dry_run_option
 @click.option("-y", "--yes", is_flag=True, help="Do not ask before saving.")
 @global_option
 def command(files: tuple[str, ...], dry_run: bool, yes: bool, everywhere: bool) -> None:

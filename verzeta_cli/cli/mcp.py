@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import click
 
@@ -154,5 +155,4 @@ def _target(server: Server) -> str:
     """The program or the host alone: an argument, a path or a query may be a secret."""
     if server.transport == STDIO:
         return server.command[0]
-    scheme, _, rest = server.url.partition("://")
-    return f"{scheme}://{rest.split('/')[0].split('?')[0].split('#')[0].rpartition('@')[2]}"
+    return f"{server.url.partition('://')[0]}://{urlsplit(server.url).netloc.rpartition('@')[2]}"

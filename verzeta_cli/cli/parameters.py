@@ -37,6 +37,8 @@ project_option = click.option(
 )
 global_option = click.option("--global", "everywhere", is_flag=True, help="For every project, not just this one.")
 shared_option = click.option("--shared", is_flag=True, help="In this project's .vz.toml, for the whole team.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the plan.")
 command_argument = click.argument("words", metavar="-- COMMAND", nargs=-1, type=click.UNPROCESSED)
 
 

@@ -13,7 +13,6 @@ from verzeta_cli.workspace.undo.plan import UndoPlan
 from verzeta_cli.workspace.undo.undoing import carry_out
 from verzeta_cli.workspace.undo.wording import conflict_advice, plan_lines, with_reasons
 
-yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 only_missing_option = click.option(
     "--only-missing", is_flag=True, help="Bring back what is gone, and overwrite or remove nothing."
 )

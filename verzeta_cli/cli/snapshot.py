@@ -8,7 +8,8 @@ from verzeta_cli.cli.here import caller_here, hidden_from_caller, path_in_projec
 from verzeta_cli.cli.history_selection import MOMENT
 from verzeta_cli.cli.log import show_patch
 from verzeta_cli.cli.output import Record, json_option, say, show, show_listing
-from verzeta_cli.cli.restoring import confirm_and_undo, only_missing_option, yes_option
+from verzeta_cli.cli.parameters import dry_run_option, yes_option
+from verzeta_cli.cli.restoring import confirm_and_undo, only_missing_option
 from verzeta_cli.cli.verb_group import VerbGroup
 from verzeta_cli.config.cache import load_settings
 from verzeta_cli.errors import VzError
@@ -87,7 +88,7 @@ def diff(words: tuple[str, ...], patch: bool, as_json: bool) -> None:
 
 @command.command()
 @_id_and_paths
-@click.option("--dry-run", is_flag=True, help="Only show the plan.")
+@dry_run_option
 @yes_option
 @only_missing_option
 def restore(words: tuple[str, ...], dry_run: bool, yes: bool, only_missing: bool) -> None:

@@ -9,13 +9,13 @@ import click
 
 from verzeta_cli.cli.here import caller_here, hidden_from_caller, layers_of, required_project
 from verzeta_cli.cli.output import Record, json_option, say, show_json, show_listing, warn
-from verzeta_cli.cli.parameters import TRUST_LEVEL
+from verzeta_cli.cli.parameters import TRUST_LEVEL, yes_option
 from verzeta_cli.cli.verb_group import VerbGroup
 from verzeta_cli.config.editor import editing_config
 from verzeta_cli.errors import VzError
 from verzeta_cli.policy.places import checkout_of_task, task_folders
 from verzeta_cli.policy.settings import Settings
-from verzeta_cli.runner import job_control
+from verzeta_cli.runner import job_control, jobs_file
 from verzeta_cli.shell.values import is_within
 from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.terminal import harmless, visible
@@ -149,7 +149,7 @@ def merge(name: str, message: str | None) -> None:
 
 @command.command()
 @click.argument("name")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@yes_option
 def discard(name: str, yes: bool) -> None:
     """Stop a task's jobs, take a snapshot, and remove its worktree and branch."""
     from verzeta_cli.workspace.tasks import discarding
@@ -175,7 +175,7 @@ def discard(name: str, yes: bool) -> None:
             say(f"Discarded task {name}, which was only partly made.")
             return
         if not task.is_interrupted:
-            job_control.stop(jobs := task.running_jobs())
+            job_control.stop(jobs := jobs_file.running_jobs(task.path))
             say(*(f"Stopped job {job.label}." for job in jobs))
             discarding.begin(task, accept_loss)
         _finish_discard(task)
@@ -334,6 +334,6 @@ def _record(task: Task) -> Record:
         "branch": branch_of(task.path) if state in USABLE else task.branch,
         "base": base,
         "changes": changed,
-        "jobs": len(task.running_jobs()),
+        "jobs": len(jobs_file.running_jobs(task.path)),
         "trust": trust,
     }

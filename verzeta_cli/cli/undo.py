@@ -8,7 +8,8 @@ import click
 from verzeta_cli.cli.here import path_in_project, required_project
 from verzeta_cli.cli.log import summary_of
 from verzeta_cli.cli.output import say
-from verzeta_cli.cli.restoring import confirm_and_undo, only_missing_option, yes_option
+from verzeta_cli.cli.parameters import dry_run_option, yes_option
+from verzeta_cli.cli.restoring import confirm_and_undo, only_missing_option
 from verzeta_cli.errors import VzError
 from verzeta_cli.state.ancestry import refuse_if_guarded
 from verzeta_cli.text.terminal import visible
@@ -29,7 +30,7 @@ _STEP = click.IntRange(1)
 @click.option(
     "--run", metavar="[ID]", is_flag=False, flag_value="", help="Go back whole, to the start of this run or the last."
 )
-@click.option("--dry-run", is_flag=True, help="Only show the plan.")
+@dry_run_option
 @yes_option
 @only_missing_option
 def command(

@@ -1,13 +1,10 @@
 """Each `vz run`: who ran where, at which level, and how it ended. Its calls are the entries that carry its id."""
 
-import sqlite3
-from contextlib import closing
 from dataclasses import astuple, dataclass, fields
-from pathlib import Path
 
 from verzeta_cli.errors import VzError
 from verzeta_cli.history.reading import query
-from verzeta_cli.state.database import database_path, from_column, open_database, to_column
+from verzeta_cli.state.database import database_path, from_column, open_database, open_read_only, to_column
 from verzeta_cli.system.identity import is_running
 from verzeta_cli.text.phrases import first_few
 from verzeta_cli.text.terminal import visible
@@ -58,7 +55,7 @@ def all_runs() -> list[Run]:
 
 def glance(patience: float) -> list[Run]:
     """Like `all_runs`, but it migrates nothing. Raises sqlite3.Error where there is no such table yet."""
-    with closing(sqlite3.connect(f"{Path(database_path()).as_uri()}?mode=ro", timeout=patience, uri=True)) as database:
+    with open_read_only(database_path(), patience) as database:
         return list(map(_run, database.execute(_SELECT)))
 
 

@@ -59,7 +59,7 @@ class AgentRun:
             shutil.rmtree(folder, ignore_errors=True)
 
     def stop_jobs(self) -> list[jobs_file.Job]:
-        jobs = [job for job in jobs_file.load() if job.run == self.id and job.state == jobs_file.RUNNING]
+        jobs = [job for job in jobs_file.running_jobs() if job.run == self.id]
         job_control.stop(jobs)
         return jobs
 

@@ -169,14 +169,10 @@ def _fate(call: Call, lines: list[str], printing: Rule, read: list[str] | None =
 
 def _readers_of_its_files(writer: Call) -> list[Call]:
     """The later calls of the line that read a file which this one writes."""
-    written = {path for path in _places(writer, WRITE) if not path.startswith("/dev/")}
+    written = {path for path in writer.places(WRITE) if not path.startswith("/dev/")}
     start = writer.line.index(writer) + 1 if written and writer.line else len(writer.line)
     later = writer.line[start : start + _MAX_FOLLOWED]
-    return [call for call in later if not written.isdisjoint(_places(call, READ, READ_TREE))]
-
-
-def _places(call: Call, *kinds: str) -> list[str]:
-    return [path for access in call.accesses if access.kind in kinds for path in access.places]
+    return [call for call in later if not written.isdisjoint(call.places(READ, READ_TREE))]
 
 
 def _sends(call: Call) -> bool:

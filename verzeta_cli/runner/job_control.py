@@ -43,7 +43,7 @@ def _stand_in_mark(job: Job, pid: int) -> str:
 
 def finds_only_jobs(args: list[str]) -> bool:
     """Whether pgrep finds something with these arguments, and nothing but jobs, their keepers and this very call."""
-    running = [job for job in jobs_file.load() if job.state == RUNNING]
+    running = jobs_file.running_jobs()
     if not running:
         return False
     try:

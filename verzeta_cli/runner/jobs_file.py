@@ -77,6 +77,11 @@ def jobs_path() -> str:
     return f"{_folder()}/jobs.json"
 
 
+def running_jobs(project: str | None = None) -> list[Job]:
+    """Those of one project, or of all."""
+    return [job for job in load() if job.state == RUNNING and project in (None, job.project)]
+
+
 def check_name(name: str | None) -> None:
     """A name stands wherever an id does, so it must look like neither an id nor an option."""
     if name is not None and not (

@@ -201,6 +201,9 @@ class Call:
     def locate(self, path: str) -> str:
         return join_path(self.cwd, path)
 
+    def places(self, *kinds: "AccessKind") -> list[str]:
+        return [path for access in self.accesses if access.kind in kinds for path in access.places]
+
     def touches(self, kind: "AccessKind", *paths: str, keeps_content: bool = False) -> None:
         for path in paths:
             if path:

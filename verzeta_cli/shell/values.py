@@ -102,6 +102,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def is_remote(operand: str) -> bool:
+    """`host:path`, `host::module` or `rsync://host`: a colon before any slash."""
+    return ":" in operand.partition("/")[0]
+
+
 def base_name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 

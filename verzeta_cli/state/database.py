@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from verzeta_cli.errors import VzError
 from verzeta_cli.state.locations import state_folder
@@ -76,6 +77,11 @@ def open_database(
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise DatabaseDamagedError(f"cannot use {path}: {error}. Move it aside, and vz starts a new one.") from None
         raise VzError(f"cannot use {path}: {error}.") from None
+
+
+def open_read_only(path: str, patience: float) -> "closing[sqlite3.Connection]":
+    """It neither makes nor migrates the file, and leaves SQLite's errors as they are."""
+    return closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", timeout=patience, uri=True))
 
 
 @contextmanager

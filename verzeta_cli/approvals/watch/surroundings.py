@@ -11,7 +11,7 @@ from verzeta_cli.errors import VzError
 from verzeta_cli.history import reading
 from verzeta_cli.policy.rules.allow_list import UNLISTED_PROGRAM
 from verzeta_cli.runner import jobs_file
-from verzeta_cli.runner.jobs_file import RUNNING, Job
+from verzeta_cli.runner.jobs_file import Job
 
 _ROWS_READ = 100
 
@@ -42,7 +42,7 @@ def read_surroundings(project: str | None, before: Surroundings) -> Surroundings
     with noting_failure(now.problems):
         now.trust = trust_in(project)
     with noting_failure(now.problems):
-        now.jobs = [job for job in jobs_file.load() if job.state == RUNNING]
+        now.jobs = jobs_file.running_jobs()
     with noting_failure(now.problems):
         reading.catch_up_unless_busy()
         now.decisions = [row for row in reversed(reading.latest(_ROWS_READ)) if row["decision"] != ASKED]

@@ -120,7 +120,6 @@ def _input(call: Call) -> list[str]:
             : _MAX_FEEDERS - len(feeders)
         ]
     for feeder in feeders[1:]:
-        read = [path for access in feeder.accesses if access.kind == READ for path in access.places]
         texts += [feeder.stdin.text, feeder.output.text if feeder.output else ""]
-        texts += [text for path in read for text in feeder.texts_of(path)]
+        texts += [text for path in feeder.places(READ) for text in feeder.texts_of(path)]
     return texts

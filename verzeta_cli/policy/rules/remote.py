@@ -3,6 +3,7 @@
 from verzeta_cli.policy.rules import Use
 from verzeta_cli.policy.verdict import REMOTE, RISKY, Finding, Rule
 from verzeta_cli.shell.options import parse_options
+from verzeta_cli.shell.values import is_remote
 
 SHELL = Rule(
     "remote.shell",
@@ -41,11 +42,6 @@ def check(use: Use) -> Finding | None:
         return None if any(arg.startswith(_ANSIBLE_LOOKING) for arg in use.args) else use.finding(SHELL)
     if use.program == "rsync":
         options = parse_options(use.args, _RSYNC_VALUED, "--dry-run")
-        if options.has("-n", "--dry-run", "--help") or not any(map(_is_remote, options.operands)):
+        if options.has("-n", "--dry-run", "--help") or not any(map(is_remote, options.operands)):
             return None
     return use.finding(COPY)
-
-
-def _is_remote(operand: str) -> bool:
-    """`host:path`, `host::module` or `rsync://host`: a colon before any slash."""
-    return ":" in operand.partition("/")[0]

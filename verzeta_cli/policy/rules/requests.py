@@ -80,12 +80,11 @@ def check(use: Use) -> Finding | None:
     if not request.leaves_the_machine:
         return None
     call = use.call
-    files = [path for access in call.accesses if access.kind == READ for path in access.places]
     bodies = [
         *request.fields,
         *request.headers,
         call.stdin.text,
-        *(text for path in files for text in call.texts_of(path)),
+        *(text for path in call.places(READ) for text in call.texts_of(path)),
     ]
     rule = next(filter(None, (request_rule(method, request.urls, bodies) for method in request.methods)), None)
     if rule is DELETE and use.program in ("gh", "glab"):

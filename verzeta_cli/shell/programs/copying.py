@@ -5,7 +5,7 @@ import os
 from verzeta_cli.shell.effects import DELETE, DELETE_TREE, FILE, MOVE, READ, READ_TREE, WRITE, WRITE_INTO, Call, Stream
 from verzeta_cli.shell.options import Options, after, inside, parse_call
 from verzeta_cli.shell.programs import EVERYTHING
-from verzeta_cli.shell.values import FOUND, STDIN_PATHS, base_name, is_known, join_path
+from verzeta_cli.shell.values import FOUND, STDIN_PATHS, base_name, is_known, is_remote, join_path
 
 _VALUED = "-t --target-directory -S --suffix"
 _FLAGS = "--no-target-directory --recursive --archive --symbolic --symbolic-link --no-dereference --directory"
@@ -70,11 +70,11 @@ def rsync(call: Call, name: str) -> None:
     removes_sources = options.has("--remove-source-files", "--remove-sent-files")
     into_folder = len(sources) > 1 or _is_folder(call, destination)
     for source in sources:
-        if not _is_remote(source):
+        if not is_remote(source):
             call.touches(READ_TREE, source)
             if removes_sources:
                 call.touches(MOVE, source)
-        if _is_remote(destination):
+        if is_remote(destination):
             continue
         merges = source.endswith(("/", "/.")) or source in (".", "..")
         target = inside(destination, source.rpartition(":")[2]) if into_folder and not merges else destination
@@ -88,8 +88,8 @@ def scp(call: Call, name: str) -> None:
     if len(options.operands) < 2:
         return
     *sources, destination = options.operands
-    call.touches(READ_TREE if options.has("-r") else READ, *(path for path in sources if not _is_remote(path)))
-    if not _is_remote(destination):
+    call.touches(READ_TREE if options.has("-r") else READ, *(path for path in sources if not is_remote(path)))
+    if not is_remote(destination):
         into_folder = len(sources) > 1 or _is_folder(call, destination)
         for source in sources:
             call.touches(WRITE, inside(destination, source.rpartition(":")[2]) if into_folder else destination)
@@ -131,10 +131,6 @@ def _has_name(path: str) -> bool:
 
 def _is_folder(call: Call, path: str) -> bool:
     return path.endswith("/") or base_name(path) in (".", "..") or os.path.isdir(call.locate(path))
-
-
-def _is_remote(path: str) -> bool:
-    return ":" in path.partition("/")[0]
 
 
 def _copy(call: Call, source: str, target: str, *, recursive: bool = False) -> None:

@@ -10,7 +10,6 @@ from typing import Literal, get_args
 from verzeta_cli import system
 from verzeta_cli.errors import VzError
 from verzeta_cli.policy.places import checkout_of_task, task_folders
-from verzeta_cli.runner import jobs_file
 from verzeta_cli.state.project import git_folder_elsewhere, path_in, project_around
 from verzeta_cli.text.terminal import visible
 from verzeta_cli.workspace.tasks.folders import is_direct, names_in
@@ -125,9 +124,6 @@ class Task:
         for folder in (*map(os.path.dirname, files), self.trash):
             if not is_direct(folder):
                 raise VzError(f"{visible(folder)} is or lies behind a link, so it cannot hold tasks. Remove the link.")
-
-    def running_jobs(self) -> list[jobs_file.Job]:
-        return [job for job in jobs_file.load() if job.project == self.path and job.state == jobs_file.RUNNING]
 
 
 def checkout_for(project: str) -> str:

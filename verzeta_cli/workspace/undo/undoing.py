@@ -119,7 +119,7 @@ def carry_out(store: Store, shown: UndoPlan) -> tuple[UndoPlan, int]:
         if not plan.loses_no_more_than(shown):
             with store.writing():
                 store.database.execute("DELETE FROM snapshots WHERE id = ?", (id,))
-            cause = first_few([f"{path}: {why}" for path, why in plan.conflicts.items()]) or _running_jobs(project)
+            cause = first_few([f"{path}: {why}" for path, why in plan.conflicts.items()]) or _note_on_jobs(project)
             raise VzError(f"the project has changed since that plan, so nothing was restored. {visible(cause)}".strip())
         _note_unfinished(store, before, wish)
         with store.reading():
@@ -171,7 +171,7 @@ def _note_unfinished(store: Store, before: Snapshot, wish: Wish | None) -> None:
 def _mind_jobs(store: Store, plan: UndoPlan) -> None:
     """A job goes on writing to a file that has been replaced, where nobody can read it any more."""
     at_stake = {plan.layout.locate(path): path for path in (plan.overwritten | plan.removed).keys() | plan.merged}
-    for job in _jobs_in(store.project) if at_stake else ():
+    for job in jobs_file.running_jobs(store.project) if at_stake else ():
         written = {path for step in steps_of(store, since=job.started) if not step.call for path in step.files}
         busy = written & set(at_stake.values()) if plan.wish.kind in ("state", "snapshot") else set()
         for pid in members(job):
@@ -185,9 +185,5 @@ def _mind_jobs(store: Store, plan: UndoPlan) -> None:
         )
 
 
-def _jobs_in(project: str) -> list[jobs_file.Job]:
-    return [job for job in jobs_file.load() if job.project == project and job.state == jobs_file.RUNNING]
-
-
-def _running_jobs(project: str) -> str:
-    return " ".join(f"Job {job.label} is running there." for job in _jobs_in(project))
+def _note_on_jobs(project: str) -> str:
+    return " ".join(f"Job {job.label} is running there." for job in jobs_file.running_jobs(project))
