@@ -56,7 +56,7 @@ def plain_destructions(verdict: Verdict, context: "Context") -> list[Finding]:
     places, calls = places_of(context), dict.fromkeys(finding.call for finding in verdict.findings)
     ruled = (each for each in verdict.findings if each.stake in (FILES, GIT) and each.rule.id != "journal.not-held")
     judged = {path for finding in ruled for path in finding.paths}
-    deleted = [path for call in calls for access in call.accesses if access.kind in _DELETES for path in access.places]
+    deleted = [path for call in calls for path in call.places(*_DELETES)]
     return [found for call in calls if (found := _plain_destruction(call, places, judged, deleted))]
 
 
@@ -86,7 +86,7 @@ def _places_at_stake(finding: Finding, context: "Context") -> list[str]:
     if finding.rule.id == "delete.recursive" and vars(settings).get("recursive_delete") == ASK:
         return []
     if finding.rule.id == "permissions.mode":
-        return [path for access in call.accesses if access.kind == ALTER for path in access.places]
+        return call.places(ALTER)
     if finding.stake == FILES:
         return finding.paths
     from verzeta_cli.policy.path_patterns import real_path
@@ -142,7 +142,7 @@ def _copied_over(call: "Call") -> "Iterator[str]":
 
 def _moves_out_of_reach(call: "Call", places: "Places", deleted: list[str]) -> bool:
     """To a temp folder, where a delete runs unasked, or to a place that the same line deletes."""
-    targets = (path for access in call.accesses if access.kind in (WRITE, WRITE_INTO) for path in access.places)
+    targets = call.places(WRITE, WRITE_INTO)
     return any(
         places.zone(places.comparable(target)) == TEMP
         or any(is_within(target, path) or is_within(path, target) or glob_matches(path, target) for path in deleted)
