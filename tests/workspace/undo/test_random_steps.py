@@ -77,7 +77,9 @@ class Day:
             killer.join()
 
     def return_to_a_step(self):
-        id, state = self.random.choice([each for each in self.states if each[0]])
+        id = self.random.choice([id for id, _ in self.states if id])
+        # The first one, since `git add` from outside is a later step that the log does not list.
+        state = next(state for each, state in self.states if each == id)
         now = self.net.state()
         self.net.undo("--to", str(id))
         assert self.net.state() == state
