@@ -1,8 +1,11 @@
 """A store opens for its owner. The lines here are only judged; those that run use stand-ins for the programs."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.sandbox.conftest import SECRET
+from tests.scratch import VZ
 from verzeta_cli.sandbox.opening import Opening
 from verzeta_cli.sandbox.protection import Protection
 
@@ -106,6 +109,7 @@ def test_signing_that_is_set_up_opens_its_store(scratch):
 
 def test_only_the_installed_owner_gets_its_store_and_variables(box):
     box.write(box.home / "bin/aws", AWS_STAND_IN)
+    box.write(box.home / "bin/vz", Path(VZ).read_text())  # the checkout may be in a temp folder, where commands write
     env = {"PATH": f"{box.project}/bin:{box.home}/bin:{box.scratch.env['PATH']}"}
     env |= {"AWS_SECRET_ACCESS_KEY": "one", "GH_TOKEN": "two"}
     assert box.succeed("aws s3 ls | head", env=env) == f"# {SECRET}\none\n"

@@ -15,6 +15,7 @@ from tests.sandbox.test_protection import make_wheel
 from tests.watching import eventually
 
 RUST = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")), "CARGO_NET_RETRY": "0"}
+RUST |= {"RUSTC_BOOTSTRAP": "1", "CARGO_UNSTABLE_SPARSE_REGISTRY": "true"}  # for a cargo before 1.68, as Debian 12 has
 CRATE = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
 GO = "GOFLAGS=-modcacherw GONOSUMDB=* GOSUMDB=off GOPROXY=http://HOST/go go mod download example.test/tiny@v1.0.0"
 TRUSTED = "--trusted-host HOST --trusted-host files.test"

@@ -60,6 +60,11 @@ def is_credential_store(path_in_home: str, whole_tree: bool) -> bool:
     return whole_tree and holds_one and path_in_home not in _MIXED_FOLDERS
 
 
+def leads_through_a_process(steps: list[str]) -> bool:
+    """For the real places along a path. A process's folder holds its variables and a link to every file."""
+    return steps[-1] == "/proc" or any(step.startswith("/proc/") and step.split("/")[2].isdigit() for step in steps)
+
+
 def is_secrets_file(path: str) -> bool:
     """By its name alone, wherever it lies: `.env.local`, `secrets.yml` or `server.key`, but not `.env.example`."""
     folder, _, name = path.lower().rpartition("/")

@@ -33,6 +33,7 @@ def for_tool(verdict: Verdict, context: "Context", paths: list[str], globs: list
     if not (context.settings.sandbox and call.accesses):
         return verdict
     from verzeta_cli.policy.rules import sandbox as rules
+    from verzeta_cli.policy.secret_names import leads_through_a_process
     from verzeta_cli.sandbox.guarded import Guarded
     from verzeta_cli.sandbox.protection import write_limits
     from verzeta_cli.sandbox.secrets import hiding
@@ -46,8 +47,9 @@ def for_tool(verdict: Verdict, context: "Context", paths: list[str], globs: list
             found.append(Finding(rules.READ_HIDDEN if kind in (READ, READ_TREE) else rules.WRITE_OUTSIDE, call, hidden))
         elif kind not in (READ, READ_TREE) and not protection.allows(path):
             found.append(Finding(rules.WRITE_OUTSIDE, call, path))
-    if context.settings.confine_secrets and not found:
-        found += [Finding(rules.READ_HIDDEN, call, path) for path in paths if _leads_through_a_process(path, context)]
+    if context.settings.confine_secrets and not found:  # a command can read only the sandbox's own processes
+        prying = [path for path in paths if leads_through_a_process(_real_steps(path, context))]
+        found += [Finding(rules.READ_HIDDEN, call, path) for path in prying]
     if context.project and context.settings.confine_guards and call.tool in ("Edit", "Write"):
         guarded = Guarded(context.project, protection.allows, [], can_seal=False, runs_git=False)
         if not any(finding.rule.id == "path.guard-settings" for finding in verdict.findings):
@@ -55,11 +57,9 @@ def for_tool(verdict: Verdict, context: "Context", paths: list[str], globs: list
     return _with(found, verdict, context)
 
 
-def _leads_through_a_process(path: str, context: "Context") -> bool:
-    """Its folder in /proc holds its variables and a link to every file. A command can read only the sandbox's own."""
+def _real_steps(path: str, context: "Context") -> list[str]:
     path = os.path.join(context.cwd, path)
-    steps = [os.path.realpath(step) for step in (*folders_above(path), path)]
-    return steps[-1] == "/proc" or any(step.startswith("/proc/") and step.split("/")[2].isdigit() for step in steps)
+    return [os.path.realpath(step) for step in (*folders_above(path), path)]
 
 
 def _with(findings: list[Finding], verdict: Verdict, context: "Context") -> Verdict:
