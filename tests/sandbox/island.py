@@ -116,14 +116,14 @@ def bind(source, target):
     subprocess.run(["mount", "--no-canonicalize", "--rbind", source, target], check=True, close_fds=False)
 
 
-def open_to_all(home, names):
-    """So that another user can run a Python or a toolchain that lies in root's home. Only this namespace sees it."""
-    held = {name: os.open(home / name, os.O_PATH) for name in names if (home / name).is_dir()}
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", home], check=True)
+def open_to_all(folder, names):
+    """So that another user can run a Python or a toolchain in a folder of root's. Only this namespace sees it."""
+    held = {name: os.open(folder / name, os.O_PATH) for name in names if (folder / name).exists()}
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", folder], check=True)
     for name, descriptor in held.items():
         os.set_inheritable(descriptor, True)
-        (home / name).mkdir()
-        bind(f"/proc/self/fd/{descriptor}", home / name)
+        (Path.mkdir if stat.S_ISDIR(os.fstat(descriptor).st_mode) else Path.touch)(folder / name)
+        bind(f"/proc/self/fd/{descriptor}", folder / name)
 
 
 def build():
@@ -145,9 +145,12 @@ def build():
         (ROOT / "ssh").mkdir()
         (ROOT / "ssh/system.conf").write_text("Host *\n  HashKnownHosts no\n")
         bind(ROOT / "ssh", "/etc/ssh/ssh_config.d")
-    if not (home := Path.home()).stat().st_mode & stat.S_IXOTH:
-        needed = [Path(path) for path in (sys.base_prefix, sys.prefix, __file__) if Path(path).is_relative_to(home)]
-        open_to_all(home, {".cache", ".cargo", ".rustup", *(path.relative_to(home).parts[0] for path in needed)})
+    home = Path.home()
+    needed = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "bin"), Path(__file__), home / ".cache"]
+    for folder in sorted({folder for path in needed for folder in path.parents}):
+        if not folder.stat().st_mode & stat.S_IXOTH:
+            on_the_way = [path.relative_to(folder).parts[0] for path in needed if path.is_relative_to(folder)]
+            open_to_all(folder, {".cargo", ".rustup", *on_the_way} if folder == home else os.listdir(folder))
 
 
 def serve():

@@ -17,9 +17,14 @@ print "denied\n" unless $ENV{AWS_SECRET_ACCESS_KEY};
 """
 
 
+def installed_vz(scratch):
+    """The folder of a vz that no command can write, since the checkout may be in a temp folder."""
+    return scratch.write(scratch.home / "bin/vz", Path(VZ).read_text()).parent
+
+
 def opened(scratch, line):
     (scratch.home / GH).mkdir(parents=True, exist_ok=True)
-    context = scratch.context()
+    context = scratch.context(env={"PATH": f"{installed_vz(scratch)}:{scratch.env['PATH']}"})
     calls = scratch.judge(line).deciding.call.line
     opening = Opening(calls, context, Protection(context.project, [context.project, "/tmp"], "", 3))
     return (
@@ -109,8 +114,7 @@ def test_signing_that_is_set_up_opens_its_store(scratch):
 
 def test_only_the_installed_owner_gets_its_store_and_variables(box):
     box.write(box.home / "bin/aws", AWS_STAND_IN)
-    box.write(box.home / "bin/vz", Path(VZ).read_text())  # the checkout may be in a temp folder, where commands write
-    env = {"PATH": f"{box.project}/bin:{box.home}/bin:{box.scratch.env['PATH']}"}
+    env = {"PATH": f"{box.project}/bin:{installed_vz(box.scratch)}:{box.scratch.env['PATH']}"}
     env |= {"AWS_SECRET_ACCESS_KEY": "one", "GH_TOKEN": "two"}
     assert box.succeed("aws s3 ls | head", env=env) == f"# {SECRET}\none\n"
     assert box.succeed("vz exec -- aws s3 ls", env=env) == f"# {SECRET}\none\n"
