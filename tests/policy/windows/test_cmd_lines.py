@@ -251,6 +251,7 @@ DEFAULT_LIST = {
     "code.unreadable": r"""
         for %f in (*) do del %f
         if exist a del a
+        ...\aa
         echo %PATH:a=b%
         echo %PATH:~0,1%
         echo %DATE%

@@ -23,6 +23,7 @@ INDIRECT = [
     *[
         "x=Q0; f() { local x=Q2; declare -g x=Q1; }; f; $x",
         "x=Q1; f() { local x=Q2; g; ${x:-Q0}; }; g() { unset x; }; f",
+        "x=Q0; f() { local x=Q2; g; }; g() { unset x[0]; x=Q1; }; f; $x",
     ],
     *["x=Q0; f() { x=Q1; local x=Q2; }; f; $x", "x=Q0; f() { Q0 || local x; x=Q1; }; f; $x"],
     *["f() { export x=Q1; local x; }; f; bash -c '${x:-Q0}'", "x=Q0; x=Q2 printf -v x Q1; $x"],

@@ -4,12 +4,14 @@ from verzeta_cli.policy.allow_list import windows_spelling
 from verzeta_cli.policy.context import Context
 from verzeta_cli.policy.judge import Examiner
 from verzeta_cli.policy.rules import findings_for
+from verzeta_cli.policy.rules.code import UNREADABLE
 from verzeta_cli.policy.settings import UserRule
 from verzeta_cli.policy.verdict import UNLISTED, Finding, Rule
 from verzeta_cli.policy.windows import programs
 from verzeta_cli.policy.windows.allow_list import WindowsAllowList
 from verzeta_cli.policy.windows.places import WindowsPlaces
 from verzeta_cli.shell.cmd.quoting import quote
+from verzeta_cli.shell.cmd.reader import Refused
 from verzeta_cli.shell.cmd.tracer import trace
 from verzeta_cli.shell.effects import Call
 
@@ -56,7 +58,10 @@ class WindowsExaminer(Examiner):
         return found
 
     def program_findings(self, call: Call) -> list[Finding]:
-        shared = [] if call.args == ["/?"] else findings_for(call, self.context)
+        try:
+            shared = [] if call.args == ["/?"] else findings_for(call, self.context)
+        except Refused as refusal:  # a rule has asked where a word leads
+            shared = [Finding(UNREADABLE, call, str(refusal))]
         return shared + programs.findings_for(call, self.context)
 
     def user_findings(self, call: Call) -> list[Finding]:

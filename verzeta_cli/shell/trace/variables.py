@@ -193,8 +193,8 @@ def _unset(call: "Call", world: World, at: Frame) -> World:
         if not options.has("-f"):
             if world.passes_on(name):
                 world = world.mark(name, "maybe not exported")
-            if _is_shadowed(name, at):
-                world = world.mark(name, "unpredictable")
+            if _is_shadowed(variable := name.partition("[")[0], at):  # x[0] is all of an x that is no array
+                world = world.mark(variable, "unpredictable")
             world = assign_named(name, None, call, world, at)
     return world
 
