@@ -43,6 +43,7 @@ INDIRECT = [
     *["$(exec >&2; echo Q0) Q1", "$(echo Q0 <missing) Q1", "$(echo Q0 ${u?}) Q1", "$(printf -x Q0) Q1"],
     # A variable is set, or reaches a child, in an unusual way.
     *["((IFS=0)); x=Q10; $x", "x=; y=x; : ${!y:=Q1}; ${x:-Q0}", "x=(Q1 ''); : ${x[1]:=Q0}; $x", "${HOSTTYPE:+Q1}"],
+    "export x=Q0; unset x[0]; x=Q2; bash -c '${x:-Q1}'",
     *["export x=Q0; unset x; x=Q2; bash -c '${x:-Q1}'", "export x=Q0; x=(Q2); bash -c '${x:-Q1}'"],
     *["_=Q0; : Q1; eval '$'_"],
     # A name holds a number, or text poses as the stand-in for one.

@@ -191,9 +191,10 @@ def _unset(call: "Call", world: World, at: Frame) -> World:
             kept = {each: body for each, body in world.functions.items() if each != name and is_exact(name)}
             world = world.but(functions=kept)
         if not options.has("-f"):
-            if world.passes_on(name):
-                world = world.mark(name, "maybe not exported")
-            if _is_shadowed(variable := name.partition("[")[0], at):  # x[0] is all of an x that is no array
+            variable = name.partition("[")[0]  # x[0] is all of an x that is no array
+            if world.passes_on(variable):
+                world = world.mark(variable, "maybe not exported")
+            if _is_shadowed(variable, at):
                 world = world.mark(variable, "unpredictable")
             world = assign_named(name, None, call, world, at)
     return world
