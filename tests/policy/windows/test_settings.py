@@ -111,3 +111,9 @@ def test_a_refusal_says_what_to_write_instead(windows):
 def test_a_path_rule_holds_in_any_case_and_with_either_slash(windows, glob, stopped):
     rules = [UserRule(id="1", action="deny", pattern=glob, message="", access="any")]
     assert [windows.judge(line, rules=rules).decision for line in (stopped, "type README")] == ["deny", "allow"]
+
+
+@pytest.mark.parametrize("line", [r"...\aa", r"frobnicate ...\aa", r"git log ...\aa"])
+def test_a_word_that_no_path_rule_can_place_is_refused(windows, line):
+    rules = [UserRule(id="1", action="deny", pattern="src/**", message="", access="read")]
+    assert windows.rule(line, rules=rules) == "code.unreadable"

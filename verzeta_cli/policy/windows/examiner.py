@@ -44,7 +44,10 @@ class WindowsExaminer(Examiner):
         return trace(command, self.context.cwd, self.context.environment, self.context.project)
 
     def findings(self, call: Call) -> list[Finding]:
-        found = super().findings(call)
+        try:
+            found = super().findings(call)
+        except Refused as refusal:  # any rule may ask where a word leads
+            found = [Finding(UNREADABLE, call, str(refusal))]
         for finding in found:
             rule = finding.rule
             if rule.id in _WORDING:
@@ -58,10 +61,7 @@ class WindowsExaminer(Examiner):
         return found
 
     def program_findings(self, call: Call) -> list[Finding]:
-        try:
-            shared = [] if call.args == ["/?"] else findings_for(call, self.context)
-        except Refused as refusal:  # a rule has asked where a word leads
-            shared = [Finding(UNREADABLE, call, str(refusal))]
+        shared = [] if call.args == ["/?"] else findings_for(call, self.context)
         return shared + programs.findings_for(call, self.context)
 
     def user_findings(self, call: Call) -> list[Finding]:
